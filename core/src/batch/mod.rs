@@ -1,0 +1,1 @@
+//! Assembling elements into batches.

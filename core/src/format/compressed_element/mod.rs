@@ -1,0 +1,1 @@
+//! CompressedElement: one dataset element.

@@ -1,0 +1,1 @@
+//! StructuredValue: a nest of specs.

@@ -1,0 +1,1 @@
+//! TensorProto: one tensor.

@@ -1,0 +1,1 @@
+//! TFRecord: checksummed records, one after another.

@@ -1,0 +1,35 @@
+//! TensorFlow's input machinery over buffers that the caller owns.
+//!
+//! Nothing here allocates, waits or does I/O, so the same code runs in an
+//! interrupt on a Cortex-M0 and under the threads of the `feedline` crate.
+//!
+//! The modules stand in floors, and each imports only from floors below its own:
+//!
+//! | Floor | Modules |
+//! |---|---|
+//! | 5 | [`sequence`] |
+//! | 4 | [`format`](mod@format) |
+//! | 3 | [`queue`], [`batch`] |
+//! | 2 | [`structure`] |
+//! | 1 | [`tensor`], [`text`] |
+//! | 0 | [`buffer`], [`random`], [`wire`] |
+
+#![no_std]
+
+// Views cast stored little-endian bytes to numbers in place.
+#[cfg(target_endian = "big")]
+compile_error!("feedline supports little-endian targets only");
+
+#[cfg(any(test, loom))]
+extern crate std;
+
+pub mod batch;
+pub mod buffer;
+pub mod format;
+pub mod queue;
+pub mod random;
+pub mod sequence;
+pub mod structure;
+pub mod tensor;
+pub mod text;
+pub mod wire;

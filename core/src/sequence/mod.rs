@@ -1,0 +1,1 @@
+//! Long sequences cut into segments that carry their state.

@@ -1,0 +1,1 @@
+//! Type specs and nested values.

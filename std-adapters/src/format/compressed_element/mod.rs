@@ -1,0 +1,4 @@
+//! CompressedElement, with Snappy.
+
+#[allow(unused_imports)]
+pub use feedline_core::format::compressed_element::*;

@@ -1,0 +1,1 @@
+//! What `Iterator` lacks as a dataset.

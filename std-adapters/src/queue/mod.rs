@@ -1,0 +1,4 @@
+//! [`feedline_alloc::queue`] with threads.
+
+#[allow(unused_imports)]
+pub use feedline_alloc::queue::*;
