@@ -1,0 +1,4 @@
+//! [`feedline_alloc::text`] with TensorFlow's fingerprint.
+
+#[allow(unused_imports)]
+pub use feedline_alloc::text::*;
