@@ -1,0 +1,180 @@
+//! Who may touch which slot. This is the only unsafe code in the crate.
+//!
+//! Each half counts the values it has passed, wrapping, and publishes that count.
+//! The reader owns the slots of the values from `popped` to `pushed`, and the writer
+//! owns the rest. A half claims a run of its own slots that does not cross the end
+//! of the buffer, and then works through it without looking at the other half.
+
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+use core::slice;
+use core::sync::atomic::Ordering::{Acquire, Release};
+#[cfg(not(loom))]
+pub(super) use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicUsize};
+
+#[cfg(loom)]
+pub(super) use loom::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicUsize};
+
+use super::MAX_GAPS;
+use crate::buffer::TooSmall;
+
+/// Keeps two cores from fighting over a cache line. Bare metal would only lose RAM by it.
+#[cfg_attr(not(target_os = "none"), repr(align(128)))]
+struct OwnLine(AtomicUsize);
+
+// In this order, the fields in use on every push lie within reach of a Cortex-M0's
+// short load instructions.
+#[repr(C)]
+pub(super) struct Shared<T> {
+    slots: NonNull<[T]>,
+    pushed: OwnLine,
+    popped: OwnLine,
+    pub(super) losses: Losses,
+}
+
+// SAFETY: the pointer stands for a `&mut [T]`, and is used only while `split` borrows it.
+unsafe impl<T: Send> Send for Shared<T> {}
+// SAFETY: a slot is only ever reached through the half that owns it.
+unsafe impl<T: Send> Sync for Shared<T> {}
+
+/// A small ring of the gaps that the consumer has not passed. No slot's safety rests on it.
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Losses {
+    /// Gaps begun by the producer, wrapping.
+    pub(super) opened: AtomicU8,
+    /// Gaps left behind by the consumer, wrapping.
+    pub(super) passed: AtomicU8,
+    pub(super) producer_gone: AtomicBool,
+    /// Values lost in all gaps, wrapping.
+    pub(super) total: AtomicU32,
+    gaps: [Gap; MAX_GAPS],
+}
+
+#[derive(Default)]
+pub(super) struct Gap {
+    /// How many values were pushed before it.
+    pub(super) at: AtomicUsize,
+    /// How many values were lost before it.
+    pub(super) lost_before: AtomicU32,
+}
+
+impl Losses {
+    pub(super) fn gap(&self, number: u8) -> &Gap {
+        const { assert!(MAX_GAPS.is_power_of_two(), "gap numbers wrap at 256") };
+        &self.gaps[usize::from(number) % MAX_GAPS]
+    }
+}
+
+/// One half's place in the ring: the writer's if `WRITES`, else the reader's.
+pub(super) struct Half<'a, T, const WRITES: bool> {
+    shared: &'a Shared<T>,
+    /// Values passed so far.
+    count: usize,
+    /// What `count` will be at the end of the claimed run.
+    limit: usize,
+    /// What `count` was at slot 0. `limit - lap` never exceeds the capacity.
+    lap: usize,
+    borrows: PhantomData<&'a mut [T]>,
+}
+
+pub(super) type Writer<'a, T> = Half<'a, T, true>;
+pub(super) type Reader<'a, T> = Half<'a, T, false>;
+
+pub(super) fn split<'a, T: Copy>(
+    place: &'a mut Option<Shared<T>>,
+    slots: &'a mut [T],
+    first: usize,
+) -> (Writer<'a, T>, Reader<'a, T>) {
+    let shared = &*place.insert(Shared {
+        slots: NonNull::from(slots),
+        pushed: OwnLine(AtomicUsize::new(first)),
+        popped: OwnLine(AtomicUsize::new(first)),
+        losses: Losses::default(),
+    });
+    (Half::new(shared, first), Half::new(shared, first))
+}
+
+impl<'a, T, const WRITES: bool> Half<'a, T, WRITES> {
+    fn new(shared: &'a Shared<T>, count: usize) -> Self {
+        Self { shared, count, limit: count, lap: count, borrows: PhantomData }
+    }
+
+    pub(super) fn losses(&self) -> &'a Losses {
+        &self.shared.losses
+    }
+
+    pub(super) fn capacity(&self) -> usize {
+        self.shared.slots.len()
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.count
+    }
+
+    /// How many slots this half owns now: free ones for the writer, full ones for the reader.
+    #[inline(always)]
+    pub(super) fn owned(&self) -> usize {
+        // Acquiring the other half's count orders its use of the slots before ours.
+        let end = match WRITES {
+            true => self.shared.popped.0.load(Acquire).wrapping_add(self.capacity()),
+            false => self.shared.pushed.0.load(Acquire),
+        };
+        end.wrapping_sub(self.count)
+    }
+
+    /// Claims the longest run of slots that this half owns.
+    #[inline(always)]
+    pub(super) fn claim(&mut self) {
+        let mut to_end = self.lap.wrapping_add(self.capacity()).wrapping_sub(self.count);
+        if to_end == 0 {
+            self.lap = self.count;
+            to_end = self.capacity();
+        }
+        self.limit = self.count.wrapping_add(self.owned().min(to_end));
+    }
+
+    /// How many slots are left of the claimed run.
+    #[inline(always)]
+    pub(super) fn claimed(&self) -> usize {
+        self.limit.wrapping_sub(self.count)
+    }
+
+    /// Keeps at most `len` slots of the claimed run.
+    #[inline(always)]
+    pub(super) fn shorten_claim(&mut self, len: usize) {
+        self.limit = self.count.wrapping_add(self.claimed().min(len));
+    }
+
+    #[inline(always)]
+    fn first_claimed(&self) -> *mut T {
+        self.shared.slots.cast::<T>().as_ptr().wrapping_add(self.count.wrapping_sub(self.lap))
+    }
+
+    /// The claimed run.
+    #[inline(always)]
+    pub(super) fn run(&self) -> &[T] {
+        // SAFETY: the run lies in the initialised slots that `split` borrowed. The other
+        // half cannot claim it before `release`, which ends this borrow.
+        unsafe { slice::from_raw_parts(self.first_claimed(), self.claimed()) }
+    }
+
+    /// Hands the first `len` slots of the run to the other half.
+    #[inline(always)]
+    pub(super) fn release(&mut self, len: usize) -> Result<(), TooSmall> {
+        TooSmall::check(len, self.claimed())?;
+        self.count = self.count.wrapping_add(len);
+        let published = if WRITES { &self.shared.pushed } else { &self.shared.popped };
+        published.0.store(self.count, Release);
+        Ok(())
+    }
+}
+
+impl<T> Writer<'_, T> {
+    /// The claimed run, for writing.
+    #[inline(always)]
+    pub(super) fn run_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `run`, and `&mut self` makes this the only borrow.
+        unsafe { slice::from_raw_parts_mut(self.first_claimed(), self.claimed()) }
+    }
+}
