@@ -9,7 +9,7 @@
 //! |---|---|
 //! | 5 | [`sequence`] |
 //! | 4 | [`format`](mod@format) |
-//! | 3 | [`queue`], [`batch`] |
+//! | 3 | [`queue`], [`batch`], [`window`] |
 //! | 2 | [`structure`] |
 //! | 1 | [`tensor`], [`text`] |
 //! | 0 | [`buffer`], [`random`], [`wire`] |
@@ -32,4 +32,5 @@ pub mod sequence;
 pub mod structure;
 pub mod tensor;
 pub mod text;
+pub mod window;
 pub mod wire;

@@ -1,0 +1,188 @@
+use bytemuck::Pod;
+
+use super::Quantizer;
+use super::quantize::FixedLine;
+
+/// How one channel's readings become model input.
+///
+/// A reading is divided by its counts per unit, standardised, and for an int8 model
+/// quantised. From i16 counts to int8 the three steps are folded into one line in
+/// integers, worked out at compile time if the scale is a `const`.
+///
+/// ```
+/// use feedline_core::window::{Quantizer, Scale};
+///
+/// const AX: Scale = Scale::new(0.25, 0.5)
+///     .with_counts_per_unit(4096.0)
+///     .with_quantizer(Quantizer::new(0.031, -3));
+///
+/// let standardised: f32 = AX.apply(4096i16);
+/// let quantised: i8 = AX.apply(4096i16);
+/// assert_eq!((standardised, quantised), (1.5, 45));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Scale {
+    line: FixedLine,
+    mean: f32,
+    deviation: f32,
+    counts_per_unit: f32,
+    quantizer: Quantizer,
+}
+
+impl Scale {
+    /// Leaves readings as they are.
+    pub const IDENTITY: Self = Self::new(0.0, 1.0);
+
+    /// Standardises by `mean` and `deviation`, with one count a unit and one unit a step.
+    pub const fn new(mean: f32, deviation: f32) -> Self {
+        Self::fold(mean, deviation, 1.0, Quantizer::new(1.0, 0))
+    }
+
+    /// Says how many i16 counts make one unit. An `f32` reading is in units already.
+    #[must_use]
+    pub const fn with_counts_per_unit(self, counts_per_unit: f32) -> Self {
+        Self::fold(self.mean, self.deviation, counts_per_unit, self.quantizer)
+    }
+
+    /// Says how the model's int8 input is quantised.
+    #[must_use]
+    pub const fn with_quantizer(self, quantizer: Quantizer) -> Self {
+        Self::fold(self.mean, self.deviation, self.counts_per_unit, quantizer)
+    }
+
+    const fn fold(mean: f32, deviation: f32, counts_per_unit: f32, quantizer: Quantizer) -> Self {
+        let steps_per_unit = 1.0 / (deviation as f64 * quantizer.scale() as f64);
+        let line = FixedLine::new(
+            steps_per_unit / counts_per_unit as f64,
+            quantizer.zero_point() as f64 - mean as f64 * steps_per_unit,
+        );
+        Self { line, mean, deviation, counts_per_unit, quantizer }
+    }
+
+    /// The mean, in units.
+    pub const fn mean(&self) -> f32 {
+        self.mean
+    }
+
+    /// The standard deviation, in units.
+    pub const fn deviation(&self) -> f32 {
+        self.deviation
+    }
+
+    /// How many i16 counts make one unit.
+    pub const fn counts_per_unit(&self) -> f32 {
+        self.counts_per_unit
+    }
+
+    /// How int8 output is quantised.
+    pub const fn quantizer(&self) -> Quantizer {
+        self.quantizer
+    }
+
+    /// Whether the mean is finite, and the three divisors finite and above 0.
+    pub const fn is_valid(&self) -> bool {
+        // Tests on the bits, so that a core without an FPU links no float code for this.
+        const fn is_divisor(value: f32) -> bool {
+            value.to_bits() > 0 && value.to_bits() < f32::INFINITY.to_bits()
+        }
+        self.mean.abs().to_bits() < f32::INFINITY.to_bits()
+            && is_divisor(self.deviation)
+            && is_divisor(self.counts_per_unit)
+            && is_divisor(self.quantizer.scale())
+    }
+
+    /// Scales one reading.
+    #[inline(always)]
+    pub fn apply<R: Reading, M: ModelInput>(&self, reading: R) -> M {
+        M::from_reading::<R, false>(self, reading)
+    }
+
+    /// Whether [`apply_shallow`](Self::apply_shallow) is right for every reading.
+    pub(crate) const fn is_shallow(&self) -> bool {
+        self.line.is_shallow()
+    }
+
+    /// As [`apply`](Self::apply), without the clamp that only coarse counts need.
+    #[inline(always)]
+    pub(crate) fn apply_shallow<R: Reading, M: ModelInput>(&self, reading: R) -> M {
+        M::from_reading::<R, true>(self, reading)
+    }
+
+    #[inline(always)]
+    fn standardize(&self, units: f32) -> f32 {
+        (units - self.mean) / self.deviation
+    }
+}
+
+/// What a sensor delivers: `i16` counts, or `f32` in the units of the training logs.
+pub trait Reading: Pod + sealed::Reading {}
+
+/// What a model takes: `i8` or `f32`.
+pub trait ModelInput: Pod + sealed::ModelInput {}
+
+impl Reading for i16 {}
+impl Reading for f32 {}
+impl ModelInput for i8 {}
+impl ModelInput for f32 {}
+
+mod sealed {
+    use super::Scale;
+
+    pub trait Reading: Copy {
+        const IS_COUNTS: bool;
+        fn to_float(self, scale: &Scale) -> f32;
+        fn to_int8<const SHALLOW: bool>(self, scale: &Scale) -> i8;
+    }
+
+    impl Reading for i16 {
+        const IS_COUNTS: bool = true;
+
+        #[inline(always)]
+        fn to_float(self, scale: &Scale) -> f32 {
+            scale.standardize(f32::from(self) / scale.counts_per_unit)
+        }
+
+        #[inline(always)]
+        fn to_int8<const SHALLOW: bool>(self, scale: &Scale) -> i8 {
+            if SHALLOW { scale.line.apply_shallow(self) } else { scale.line.apply(self) }
+        }
+    }
+
+    impl Reading for f32 {
+        const IS_COUNTS: bool = false;
+
+        #[inline(always)]
+        fn to_float(self, scale: &Scale) -> f32 {
+            scale.standardize(self)
+        }
+
+        #[inline]
+        fn to_int8<const SHALLOW: bool>(self, scale: &Scale) -> i8 {
+            scale.quantizer.quantize(scale.standardize(self))
+        }
+    }
+
+    pub trait ModelInput {
+        const IS_INT8: bool;
+        fn from_reading<R: Reading, const SHALLOW: bool>(scale: &Scale, reading: R) -> Self;
+    }
+
+    impl ModelInput for i8 {
+        const IS_INT8: bool = true;
+
+        #[inline(always)]
+        fn from_reading<R: Reading, const SHALLOW: bool>(scale: &Scale, reading: R) -> i8 {
+            reading.to_int8::<SHALLOW>(scale)
+        }
+    }
+
+    impl ModelInput for f32 {
+        const IS_INT8: bool = false;
+
+        #[inline(always)]
+        fn from_reading<R: Reading, const SHALLOW: bool>(scale: &Scale, reading: R) -> f32 {
+            reading.to_float(scale)
+        }
+    }
+}
