@@ -13,7 +13,8 @@ pub mod loader;
 pub mod queue;
 pub mod sequence;
 pub mod structure;
+pub mod text;
 pub mod wire;
 
 pub use error::{Error, ErrorKind, Place, Result, printable};
-pub use feedline_alloc::{buffer, random, registry, tensor, text};
+pub use feedline_alloc::{buffer, random, registry, tensor, window};
