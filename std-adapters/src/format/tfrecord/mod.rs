@@ -1,4 +1,26 @@
-//! TFRecord files.
+//! TFRecord files, plain or compressed.
+//!
+//! ```
+//! use feedline::format::tfrecord::{Compression, Reader, Writer};
+//! # let dir = tempfile::tempdir()?;
+//! # let path = dir.path().join("words.tfrecord.gz");
+//!
+//! let mut writer = Writer::create(&path, Compression::Gzip)?;
+//! writer.write("hello")?;
+//! writer.finish()?;
+//!
+//! let mut reader = Reader::open(&path)?;
+//! while reader.advance()? {
+//!     assert_eq!(reader.current().data, b"hello");
+//! }
+//! # Ok::<(), feedline::Error>(())
+//! ```
 
-#[allow(unused_imports)]
+mod compression;
+mod reader;
+mod writer;
+
+pub use compression::Compression;
 pub use feedline_core::format::tfrecord::*;
+pub use reader::{DEFAULT_RECORD_LIMIT, Reader, is_tfrecord};
+pub use writer::Writer;

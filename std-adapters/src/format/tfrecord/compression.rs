@@ -1,0 +1,125 @@
+use std::fmt;
+use std::io::{self, BufRead};
+use std::path::Path;
+
+use flate2::{Decompress, FlushDecompress, Status};
+
+use super::starts_with_record;
+use crate::wire::Hardware;
+use crate::{Error, ErrorKind, Result};
+
+/// How a whole TFRecord file is compressed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compression {
+    /// Not at all.
+    #[default]
+    None,
+    /// TensorFlow's `"GZIP"`.
+    Gzip,
+    /// TensorFlow's `"ZLIB"`.
+    Zlib,
+}
+
+impl Compression {
+    /// How many of a file's first bytes [`recognise`](Self::recognise) looks at.
+    pub(super) const HEAD_LEN: u64 = 12;
+
+    pub(super) fn recognise(head: &[u8]) -> Self {
+        // A record's length can spell either signature, so a plain file is ruled out first.
+        let Some(&first) = head.first_chunk::<8>() else { return Self::None };
+        if starts_with_record(head, Hardware) {
+            return Self::None;
+        }
+        // Zlib's signature is weak: one length in 2,000 has it. Zeros after it are a damaged length.
+        let like_a_length = (u64::from_le_bytes(first) >> 16).count_ones() <= 1;
+        match first {
+            [0x1f, 0x8b, 8, ..] => Self::Gzip,
+            [method @ ..0x80, flags, ..]
+                if method & 0x0f == 8
+                    && flags & 0x20 == 0
+                    && u16::from_be_bytes([method, flags]).is_multiple_of(31)
+                    && !like_a_length =>
+            {
+                Self::Zlib
+            }
+            _ => Self::None,
+        }
+    }
+}
+
+impl fmt::Display for Compression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::None => "none",
+            Self::Gzip => "gzip",
+            Self::Zlib => "zlib",
+        })
+    }
+}
+
+/// Decompresses streams that follow one another.
+///
+/// Unlike flate2's readers, it hands over what came before a fault, and reads a second zlib stream.
+#[derive(Debug)]
+pub(super) struct Inflater {
+    compression: Compression,
+    /// `None` between two streams, which is the only place where the file may end.
+    stream: Option<Decompress>,
+    fault: Option<Error>,
+}
+
+impl Inflater {
+    pub fn new(compression: Compression) -> Self {
+        Self { compression, stream: None, fault: None }
+    }
+
+    /// An empty file has no signature. If its name promises a stream, reading it fails.
+    pub fn for_empty_file(path: &Path) -> Option<Self> {
+        let compression = match path.extension()?.to_ascii_lowercase().to_str()? {
+            "gz" | "gzip" => Compression::Gzip,
+            "z" | "zz" | "zlib" => Compression::Zlib,
+            _ => return None,
+        };
+        Some(Self { stream: Some(Decompress::new(true)), ..Self::new(compression) })
+    }
+
+    /// Fills some of `out`, or none at the end of the file.
+    pub fn read(&mut self, input: &mut impl BufRead, out: &mut [u8]) -> Result<usize> {
+        let compression = self.compression;
+        loop {
+            self.fault.take().map_or(Ok(()), Err)?;
+            let bytes = match input.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                bytes => bytes?,
+            };
+            let at_end = bytes.is_empty();
+            if at_end && self.stream.is_none() {
+                return Ok(0);
+            }
+            let stream = self.stream.get_or_insert_with(|| match compression {
+                Compression::Gzip => Decompress::new_gzip(15),
+                _ => Decompress::new(true),
+            });
+            let before = (stream.total_in(), stream.total_out());
+            let status = stream.decompress(bytes, out, FlushDecompress::None);
+            input.consume((stream.total_in() - before.0) as usize);
+            let written = (stream.total_out() - before.1) as usize;
+            match status {
+                Ok(Status::StreamEnd) => self.stream = None,
+                Ok(_) if at_end && written == 0 => {
+                    let cause = format!("truncated: the {compression} stream has no proper end");
+                    return Err(Error::new(ErrorKind::Truncated, cause));
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let cause = format!("corrupt: the {compression} stream is damaged ({error})");
+                    self.fault = Some(Error::new(ErrorKind::Corrupt, cause));
+                }
+            }
+            if written > 0 {
+                return Ok(written);
+            }
+        }
+    }
+}

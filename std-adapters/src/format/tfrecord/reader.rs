@@ -1,0 +1,205 @@
+use std::fs::File;
+use std::io::{self, BufReader, Chain, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use super::compression::Inflater;
+use super::{Compression, Damage, DamageKind, Decoder, Losses, Position, Record};
+use crate::buffer::Heap;
+use crate::wire::Hardware;
+use crate::{Error, ErrorKind, Place, Result};
+
+/// The most bytes of data in a record, unless a reader is given another limit: 256 MiB.
+pub const DEFAULT_RECORD_LIMIT: usize = 256 << 20;
+
+/// Large enough to make system calls rare, small enough to stay in the processor's cache.
+const READ_LEN: usize = 128 << 10;
+
+/// Whether `path` is a file that begins with a record's header, plain or compressed.
+///
+/// It reads only the start of the file. An empty file has no header, so it is not one.
+pub fn is_tfrecord(path: impl AsRef<Path>) -> bool {
+    let begins_well = |mut reader: Reader| {
+        // With no room for data, the first header settles it.
+        reader.set_limit(0);
+        match reader.advance() {
+            Ok(found) => found || reader.compression != Compression::None,
+            Err(error) => matches!(error.downcast_ref(), Some(DamageKind::TooLarge { .. })),
+        }
+    };
+    path.as_ref().is_file() && Reader::open(path).is_ok_and(begins_well)
+}
+
+/// Reads the records of a file, whose compression it recognises.
+///
+/// An error names the file, the record and its offset, and comes after every whole
+/// record before it. Its kind is [`Truncated`](ErrorKind::Truncated) for a file cut
+/// short and [`Corrupt`](ErrorKind::Corrupt) for a wrong checksum. To skip damage,
+/// call [`advance`](Self::advance) again: it finds the next good record, or the end.
+/// Nothing can be found beyond a fault in a compressed stream.
+#[derive(Debug)]
+pub struct Reader {
+    path: PathBuf,
+    /// The bytes that told the compression, then the rest, so that a pipe can be read too.
+    input: BufReader<Chain<io::Cursor<Vec<u8>>, File>>,
+    compression: Compression,
+    inflater: Option<Inflater>,
+    decoder: Decoder<Heap<u8>, Hardware>,
+    /// How many bytes the decoder has been given, counted from the start of the file.
+    fed: u64,
+    ended: bool,
+    /// What a fault below the records, which ends the reading, has cost.
+    abandoned: Losses,
+}
+
+impl Reader {
+    /// Opens `path` at its first record.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = File::open(path).map_err(Error::io(path))?;
+        let mut head = Vec::new();
+        (&file).take(Compression::HEAD_LEN).read_to_end(&mut head).map_err(Error::io(path))?;
+        let compression = Compression::recognise(&head);
+        let mut inflater = (compression != Compression::None).then(|| Inflater::new(compression));
+        if head.is_empty() {
+            inflater = Inflater::for_empty_file(path);
+        }
+        let mut decoder = Decoder::new(Heap::new(), Hardware).map_err(Error::config)?;
+        decoder.set_limit(DEFAULT_RECORD_LIMIT);
+        // Records are read straight into the decoder; only compressed bytes need a buffer.
+        let buffer_len = if inflater.is_some() { READ_LEN / 4 } else { 0 };
+        Ok(Self {
+            path: path.to_owned(),
+            input: BufReader::with_capacity(buffer_len, io::Cursor::new(head).chain(file)),
+            compression,
+            inflater,
+            decoder,
+            fed: 0,
+            ended: false,
+            abandoned: Losses::default(),
+        })
+    }
+
+    /// Refuses records with more than `limit` bytes of data, before making room for them.
+    pub fn set_limit(&mut self, limit: usize) {
+        self.decoder.set_limit(limit);
+    }
+
+    /// How the file is compressed.
+    pub fn compression(&self) -> Compression {
+        self.compression
+    }
+
+    /// Steps to the next record, or returns `false` at the end of the file.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool> {
+        self.advance_reading(READ_LEN)
+    }
+
+    /// The record that [`advance`](Self::advance) stepped to.
+    #[inline]
+    pub fn current(&self) -> Record<'_> {
+        self.decoder.current()
+    }
+
+    /// What has been passed over so far.
+    pub fn losses(&self) -> Losses {
+        let Losses { stretches, bytes } = self.decoder.losses();
+        Losses {
+            stretches: stretches + self.abandoned.stretches,
+            bytes: bytes + self.abandoned.bytes,
+        }
+    }
+
+    /// Adds this file and the current record to an error about that record's data.
+    pub fn locate(&self, error: Error) -> Error {
+        error.in_file(&self.path).at(self.current().position.into())
+    }
+
+    /// As `advance`, asking the file for `len` bytes at a time.
+    #[inline]
+    pub(crate) fn advance_reading(&mut self, len: usize) -> Result<bool> {
+        loop {
+            if self.decoder.advance().map_err(|damage| self.damaged(damage))? {
+                return Ok(true);
+            } else if self.ended {
+                return Ok(false);
+            }
+            self.read(len)?;
+        }
+    }
+
+    /// Moves on to `position`, which must not lie behind. A compressed file is read up to it.
+    pub(crate) fn skip_to(&mut self, position: Position) -> Result<()> {
+        if position == self.decoder.position() {
+            return Ok(());
+        }
+        if self.inflater.is_none() && self.fed < position.offset {
+            let (head, file) = self.input.get_mut().get_mut();
+            head.get_mut().clear();
+            file.seek(SeekFrom::Start(position.offset)).map_err(Error::io(&self.path))?;
+            self.fed = position.offset;
+        }
+        while self.fed < position.offset && !self.ended {
+            self.decoder.skip_to(Position { offset: self.fed, ..position });
+            self.read(READ_LEN)?;
+        }
+        self.decoder.skip_to(position);
+        self.ended = false;
+        Ok(())
+    }
+
+    fn read(&mut self, len: usize) -> Result<()> {
+        let room = self.decoder.room(len).map_err(|_| io::ErrorKind::OutOfMemory.into());
+        let read = room.map_err(<Error as From<io::Error>>::from).and_then(|room| match &mut self
+            .inflater
+        {
+            Some(inflater) => inflater.read(&mut self.input, room),
+            None => loop {
+                match self.input.read(room) {
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                    read => break Ok(read?),
+                }
+            },
+        });
+        match read {
+            Ok(0) => {
+                self.ended = true;
+                self.decoder.close();
+            }
+            Ok(len) => {
+                self.fed += len as u64;
+                self.decoder.commit(len);
+            }
+            Err(error) => {
+                let position = self.decoder.position();
+                self.ended = true;
+                self.abandoned =
+                    Losses { stretches: 1, bytes: self.fed.saturating_sub(position.offset) };
+                return Err(error.in_file(&self.path).at(position.into()));
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn damaged(&self, damage: Damage) -> Error {
+        let error = match damage.kind {
+            kind @ DamageKind::Truncated => Error::new(ErrorKind::Truncated, kind)
+                .with_remedy("was the writer closed, and the copy complete?"),
+            kind @ DamageKind::TooLarge { .. } => {
+                Error::data(kind).with_remedy("raise the record limit if that size is right")
+            }
+            kind @ DamageKind::CorruptLength if damage.position.offset == 0 => {
+                Error::new(ErrorKind::Corrupt, kind).with_remedy("is this a TFRecord file?")
+            }
+            kind => Error::new(ErrorKind::Corrupt, kind),
+        };
+        error.in_file(&self.path).at(damage.position.into())
+    }
+}
+
+impl From<Position> for Place {
+    fn from(Position { index, offset }: Position) -> Self {
+        Self::Record { index, offset }
+    }
+}

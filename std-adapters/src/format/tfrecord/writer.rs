@@ -1,0 +1,83 @@
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::write::{GzEncoder, ZlibEncoder};
+
+use super::{Compression, Payload};
+use crate::files::{Draft, Finished};
+use crate::wire::{Hardware, IoSink};
+use crate::{Error, Result};
+
+/// Writes a TFRecord file, which appears whole on [`finish`](Self::finish) or not at all.
+///
+/// To write to a pipe or socket, pass an [`IoSink`] to [`write()`](super::write).
+#[derive(Debug)]
+#[must_use = "the file appears only when `finish` is called"]
+pub struct Writer {
+    path: PathBuf,
+    output: BufWriter<Output>,
+    /// The first failed write. It leaves a torn record, so the file must never appear.
+    failure: Option<Error>,
+}
+
+#[derive(Debug)]
+enum Output {
+    Plain(Draft),
+    Gzip(GzEncoder<Draft>),
+    Zlib(ZlibEncoder<Draft>),
+}
+
+impl Writer {
+    /// Begins the file that will become `path`.
+    pub fn create(path: impl AsRef<Path>, compression: Compression) -> Result<Self> {
+        let path = path.as_ref().to_owned();
+        let (draft, level) = (Draft::create(&path)?, flate2::Compression::default());
+        let output = match compression {
+            Compression::None => Output::Plain(draft),
+            Compression::Gzip => Output::Gzip(GzEncoder::new(draft, level)),
+            Compression::Zlib => Output::Zlib(ZlibEncoder::new(draft, level)),
+        };
+        Ok(Self { path, output: BufWriter::with_capacity(1 << 16, output), failure: None })
+    }
+
+    /// Adds a record: an Example, a SequenceExample or any bytes.
+    pub fn write(&mut self, payload: &(impl Payload + ?Sized)) -> Result<()> {
+        if self.failure.is_none() {
+            let written = super::write(&mut IoSink(&mut self.output), Hardware, payload);
+            self.failure = written.map_err(Error::io(&self.path)).err();
+        }
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// Puts every byte on the disk and gives the file its name, replacing any that has it.
+    pub fn finish(self) -> Result<()> {
+        self.finish_hidden()?.publish()
+    }
+
+    /// As `finish`, leaving the file to be published together with others.
+    pub(crate) fn finish_hidden(self) -> Result<Finished> {
+        self.failure.map_or(Ok(()), Err)?;
+        let draft = match self.output.into_inner().map_err(io::IntoInnerError::into_error) {
+            Ok(Output::Plain(draft)) => Ok(draft),
+            Ok(Output::Gzip(encoder)) => encoder.finish(),
+            Ok(Output::Zlib(encoder)) => encoder.finish(),
+            Err(error) => Err(error),
+        };
+        draft.map_err(Error::io(&self.path))?.finish()
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(draft) => draft.write(bytes),
+            Self::Gzip(encoder) => encoder.write(bytes),
+            Self::Zlib(encoder) => encoder.write(bytes),
+        }
+    }
+
+    // Nobody can see the file before it is finished.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

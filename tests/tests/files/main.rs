@@ -1,0 +1,3 @@
+//! TFRecord files, Examples, the loader and checkpoints.
+
+mod records;
