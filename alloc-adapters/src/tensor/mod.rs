@@ -1,4 +1,3 @@
 //! [`feedline_core::tensor`] on the heap.
 
-#[allow(unused_imports)]
 pub use feedline_core::tensor::*;

@@ -1,1 +1,46 @@
-//! Dense, sparse and ragged views.
+//! Dense, sparse and ragged tensors, as borrowed views that are validated once.
+//!
+//! ```
+//! use feedline_core::tensor::Ragged;
+//!
+//! let ragged = Ragged::from_splits(&[1, 2, 3], &[0, 2, 2, 3])?;
+//! assert_eq!(ragged.to_string(), "[[1, 2], [], [3]]");
+//! # Ok::<(), feedline_core::tensor::TensorError>(())
+//! ```
+//!
+//! A tensor is generic over its [`Values`], and an operation writes into a [`Store`]:
+//!
+//! | Holding | Values | Store |
+//! |---|---|---|
+//! | numbers or bools | `&[T]` | [`List`](crate::buffer::List) |
+//! | byte strings | [`Strings`] | [`StringList`] |
+//! | a dtype known at run time | [`AnyValues`] | [`AnyList`] |
+
+mod any;
+mod dense;
+mod dtype;
+mod error;
+mod odometer;
+mod open_row;
+mod partial_shape;
+mod print;
+mod ragged;
+mod scalar;
+mod shape;
+mod sparse;
+mod values;
+
+pub use any::AnyTensor;
+pub use dense::{Dense, DenseBuilder};
+pub use dtype::DType;
+pub use error::TensorError;
+pub use partial_shape::PartialShape;
+pub use ragged::{MAX_RAGGED_RANK, Ragged, RaggedBuilder, RowPartition};
+pub(crate) use scalar::with_scalar;
+pub use scalar::{Bf16, F16, Index, Scalar};
+pub use shape::{MAX_RANK, Shape};
+pub use sparse::{Sparse, SparseBuilder};
+pub use values::{
+    AnyList, AnyValue, AnyValues, Append, AppendSlots, FromAny, IntoValues, Store, StringList,
+    Strings, Values,
+};

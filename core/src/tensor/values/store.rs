@@ -1,0 +1,93 @@
+use super::Values;
+use crate::buffer::{Buffer, List};
+use crate::tensor::{DType, Scalar, TensorError};
+
+/// Where an operation puts its [`Values`]: a [`List`] of a [`Scalar`], a
+/// [`StringList`](super::StringList) or an [`AnyList`](super::AnyList).
+///
+/// A refused call adds nothing.
+pub trait Store: Sealed {
+    /// The values as they are lent out.
+    type Values<'a>: Values
+    where
+        Self: 'a;
+
+    /// What has been stored.
+    fn values(&self) -> Self::Values<'_>;
+
+    /// Keeps at most the first `len` values.
+    fn truncate(&mut self, len: usize);
+
+    /// Empties the store for values of `dtype`. A store of one fixed dtype refuses any other.
+    #[inline]
+    fn reset(&mut self, dtype: DType) -> Result<(), TensorError> {
+        dtype.require(self.values().dtype())?;
+        self.truncate(0);
+        Ok(())
+    }
+
+    /// Adds `count` times 0, `false` or the empty string.
+    fn push_zeros(&mut self, count: usize) -> Result<(), TensorError>;
+}
+
+pub trait Sealed {}
+
+/// A [`Store`] that takes values of type `V`: its own type, or any for an
+/// [`AnyList`](super::AnyList), which checks the dtype at run time.
+pub trait Append<V: Values>: Store {
+    /// Adds all of `values`.
+    fn push_all(&mut self, values: V) -> Result<(), TensorError>;
+
+    /// Adds `item`, `count` times.
+    fn push_repeated(&mut self, item: V::Item, count: usize) -> Result<(), TensorError>;
+}
+
+/// A [`Store`] into which values of type `T` can be computed or decoded in place.
+pub trait AppendSlots<T: Scalar>: Store {
+    /// Adds `count` slots and lends them to be filled. They hold stale values until then.
+    fn push_slots(&mut self, count: usize) -> Result<&mut [T], TensorError>;
+}
+
+impl<B> Sealed for List<B> {}
+
+impl<B: Buffer<Item: Scalar>> Store for List<B> {
+    type Values<'a>
+        = &'a [B::Item]
+    where
+        Self: 'a;
+
+    #[inline]
+    fn values(&self) -> &[B::Item] {
+        self
+    }
+
+    #[inline]
+    fn truncate(&mut self, len: usize) {
+        List::truncate(self, len);
+    }
+
+    #[inline]
+    fn push_zeros(&mut self, count: usize) -> Result<(), TensorError> {
+        self.push_repeated(B::Item::default(), count)
+    }
+}
+
+impl<T: Scalar, B: Buffer<Item = T>> AppendSlots<T> for List<B> {
+    #[inline]
+    fn push_slots(&mut self, count: usize) -> Result<&mut [T], TensorError> {
+        Ok(self.append(count)?)
+    }
+}
+
+impl<T: Scalar, B: Buffer<Item = T>> Append<&[T]> for List<B> {
+    #[inline]
+    fn push_all(&mut self, values: &[T]) -> Result<(), TensorError> {
+        Ok(self.extend_from_slice(values)?)
+    }
+
+    #[inline]
+    fn push_repeated(&mut self, item: T, count: usize) -> Result<(), TensorError> {
+        self.append(count)?.fill(item);
+        Ok(())
+    }
+}
