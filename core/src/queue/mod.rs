@@ -6,6 +6,7 @@
 //! | [`ShuffleQueue`] | values | one at random |
 //! | [`ByteFifo`] | byte strings of any size, such as encoded elements | the oldest |
 //! | [`Producer`] | a list or a range | each row once an epoch, shuffled or in order |
+//! | [`ring`] | `Copy` values that an interrupt pushes | the oldest, and where any were lost |
 //!
 //! ```
 //! use feedline_core::queue::{Fifo, PopError, Producer, PushError, Queue};
@@ -28,6 +29,7 @@ mod bytes;
 mod error;
 mod fifo;
 mod producer;
+pub mod ring;
 mod shuffle;
 mod slot;
 
