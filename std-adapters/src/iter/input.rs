@@ -1,0 +1,35 @@
+use std::iter::Fuse;
+
+use crate::{Error, Result};
+
+/// The input of an adapter that holds elements back. It pauses at an error as if it had
+/// ended, so that the adapter gives out what it holds first.
+pub(super) struct Input<I> {
+    source: Fuse<I>,
+    error: Option<Error>,
+}
+
+impl<T, I: Iterator<Item = Result<T>>> Input<I> {
+    pub fn new(source: I) -> Self {
+        Self { source: source.fuse(), error: None }
+    }
+
+    /// The next element before the end or an error.
+    #[inline]
+    pub fn pull(&mut self) -> Option<T> {
+        if self.error.is_some() {
+            return None;
+        }
+        self.source.next()?.map_err(|error| self.pause(error)).ok()
+    }
+
+    /// Pauses as if the source had given `error`.
+    pub fn pause(&mut self, error: Error) {
+        self.error = Some(error);
+    }
+
+    /// What to yield once nothing is held: the error, after which input goes on, or the end.
+    pub fn resume<U>(&mut self) -> Option<Result<U>> {
+        self.error.take().map(Err)
+    }
+}

@@ -1,0 +1,74 @@
+use std::collections::VecDeque;
+use std::iter::Fuse;
+
+use crate::Result;
+use crate::queue::{Stage, at_least_one};
+
+/// The adapter of [`Dataset::interleave`](super::Dataset::interleave), in TensorFlow's order.
+///
+/// A dataset that ends gives up its turn, and its place is refilled on the next visit.
+pub struct Interleave<I, D> {
+    sources: Fuse<I>,
+    block: usize,
+    /// Whose turn it is, and how many elements it may still give.
+    turn: Option<(D, usize)>,
+    /// The places that have had a turn, in the order of their next.
+    places: VecDeque<Option<D>>,
+    /// How many places have had none. They go first.
+    unvisited: usize,
+    stage: Stage,
+}
+
+staged!(Interleave<I, D>);
+
+impl<I: Iterator, D> Interleave<I, D> {
+    pub(super) fn new(sources: I, cycle: usize, block: usize) -> Result<Self> {
+        Ok(Self {
+            sources: sources.fuse(),
+            unvisited: at_least_one(cycle, "the cycle length", "interleave")?,
+            block: at_least_one(block, "the block length", "interleave")?,
+            turn: None,
+            places: VecDeque::new(),
+            stage: Stage::new("interleave"),
+        })
+    }
+}
+
+impl<I, S, D, T> Iterator for Interleave<I, D>
+where
+    I: Iterator<Item = Result<S>>,
+    S: IntoIterator<IntoIter = D>,
+    D: Iterator<Item = Result<T>>,
+{
+    type Item = Result<T>;
+
+    fn next(&mut self) -> Option<Result<T>> {
+        loop {
+            if let Some((dataset, left)) = &mut self.turn {
+                let item = dataset.next();
+                *left -= 1;
+                if item.is_none() || *left == 0 {
+                    let dataset = self.turn.take().map(|(dataset, _)| dataset);
+                    self.places.push_back(dataset.filter(|_| item.is_some()));
+                }
+                let Some(item) = item else { continue };
+                self.stage.count_passing(&item);
+                return Some(item);
+            }
+            if self.unvisited > 0 {
+                self.unvisited -= 1;
+            } else if let Some(dataset) = self.places.pop_front()? {
+                self.turn = Some((dataset, self.block));
+                continue;
+            }
+            match self.sources.next() {
+                Some(Ok(source)) => self.turn = Some((source.into_iter(), self.block)),
+                Some(Err(error)) => {
+                    self.unvisited += 1;
+                    return Some(Err(error));
+                }
+                None => self.unvisited = 0,
+            }
+        }
+    }
+}

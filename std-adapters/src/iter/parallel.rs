@@ -1,0 +1,139 @@
+//! The adapters that own threads.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::Result;
+use crate::queue::threads::{Mutex, Workers, catching, is_stopping, lock};
+use crate::queue::{self, Receiver, Sender, Stage, Staged, at_least_one};
+
+/// The adapter of [`Dataset::prefetch`](super::Dataset::prefetch).
+pub struct Prefetch<T> {
+    results: Receiver<Result<T>>,
+    stage: Stage,
+    _thread: Workers,
+}
+
+staged!(Prefetch<T>);
+
+impl<T: Send + 'static> Prefetch<T> {
+    pub(super) fn new(
+        source: impl Iterator<Item = Result<T>> + Send + 'static,
+        capacity: usize,
+    ) -> Result<Self> {
+        let (sender, results) = queue::blocking("prefetch", queue::fifo(capacity))?;
+        let mut thread = Workers::default();
+        // Errors travel as items, so that the dataset can go on after one.
+        thread.spawn(move || drop(sender.feed(source.map(Ok))))?;
+        Ok(Self { stage: results.stage().clone(), results, _thread: thread })
+    }
+}
+
+impl<T> Iterator for Prefetch<T> {
+    type Item = Result<T>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Result<T>> {
+        self.results.next().map(Result::flatten)
+    }
+}
+
+/// The adapter of [`Dataset::parallel_map`](super::Dataset::parallel_map).
+///
+/// It works about two elements ahead for each thread.
+pub struct ParallelMap<U> {
+    /// Which thread took each element, in the order of the input.
+    takers: Receiver<usize>,
+    /// What each thread made, in the order in which it took them. Empty after a panic.
+    results: Vec<Receiver<Result<U>>>,
+    /// The thread whose result is due, if the wait for it was cut short.
+    due: Option<usize>,
+    stage: Stage,
+    _threads: Workers,
+}
+
+staged!(ParallelMap<U>);
+
+/// More would exhaust the system before they helped.
+const MAX_THREADS: usize = 1024;
+
+/// Refuses a number of threads that cannot work.
+pub(crate) fn check_threads(threads: usize, stage: &str) -> Result<usize> {
+    if threads > MAX_THREADS {
+        let message = format!("{threads} threads are more than the limit of {MAX_THREADS}");
+        return Err(crate::Error::config(message).in_stage(stage));
+    }
+    at_least_one(threads, "the number of threads", stage)
+}
+
+impl<U: Send + 'static> ParallelMap<U> {
+    pub(super) fn new<T>(
+        source: impl Iterator<Item = Result<T>> + Send + 'static,
+        threads: usize,
+        map: impl FnMut(T) -> Result<U> + Clone + Send + 'static,
+    ) -> Result<Self> {
+        const NAME: &str = "parallel map";
+        let ahead = 2 * check_threads(threads, NAME)?;
+        let (log, takers) = queue::blocking(NAME, queue::fifo(ahead))?;
+        let stage = takers.stage().clone();
+        let dealer = Arc::new(Mutex::new(Dealer { source: Some(source), log }));
+        let (mut results, mut workers) = (Vec::new(), Workers::default());
+        for taker in 0..threads {
+            let (sender, receiver) = queue::blocking(NAME, queue::fifo(ahead + 1))?;
+            let (dealer, stage, mut map) = (dealer.clone(), stage.clone(), map.clone());
+            let mapped = std::iter::from_fn(move || {
+                let item = lock(&dealer).deal(taker)?;
+                let blame = |error| stage.blame(error);
+                Some(catching(|| map(item?).map_err(blame)).map_err(blame))
+            });
+            workers.spawn(move || drop(sender.feed(mapped)))?;
+            results.push(receiver);
+        }
+        Ok(Self { takers, results, due: None, stage, _threads: workers })
+    }
+}
+
+/// Hands out elements, and logs who took each.
+struct Dealer<I> {
+    source: Option<I>,
+    log: Sender<usize>,
+}
+
+impl<I: Iterator> Dealer<I> {
+    fn deal(&mut self, taker: usize) -> Option<I::Item> {
+        let source = self.source.as_mut().filter(|_| !is_stopping())?;
+        match catching(|| source.next()) {
+            Ok(Some(item)) if self.log.push(taker).is_ok() => return Some(item),
+            Ok(_) => self.log.close(),
+            Err(panic) => self.log.fail(panic),
+        }
+        self.source = None;
+        None
+    }
+}
+
+impl<U> Iterator for ParallelMap<U> {
+    type Item = Result<U>;
+
+    fn next(&mut self) -> Option<Result<U>> {
+        if self.results.is_empty() {
+            return None;
+        }
+        let taker = match self.due.take().map(Ok).or_else(|| self.takers.next())? {
+            Ok(taker) => taker,
+            Err(error) => return Some(Err(error)),
+        };
+        let start = Instant::now();
+        let result = self.results[taker].next();
+        self.stage.count_starved(start.elapsed());
+        match result {
+            Some(Ok(_)) => {}
+            _ if is_stopping() => self.due = Some(taker),
+            _ => {
+                self.takers.cancel();
+                self.results.clear();
+            }
+        }
+        result.map(Result::flatten)
+    }
+}

@@ -1,0 +1,57 @@
+use std::sync::Arc;
+
+use crate::queue::Stage;
+use crate::queue::threads::{Mutex, catching, is_stopping, lock};
+use crate::{Error, Result};
+
+/// The adapter of [`Dataset::shared`](super::Dataset::shared).
+///
+/// If the dataset panics, every clone gets that as an error, and then ends.
+pub struct SharedDataset<T> {
+    source: Arc<Mutex<Source<T>>>,
+    told_panic: bool,
+    stage: Stage,
+}
+
+enum Source<T> {
+    Open(Box<dyn Iterator<Item = Result<T>> + Send>),
+    Ended,
+    Panicked(Error),
+}
+
+staged!(SharedDataset<T>);
+
+impl<T> SharedDataset<T> {
+    pub(super) fn new(source: impl Iterator<Item = Result<T>> + Send + 'static) -> Self {
+        let source = Arc::new(Mutex::new(Source::Open(Box::new(source))));
+        Self { source, told_panic: false, stage: Stage::new("shared") }
+    }
+}
+
+impl<T> Clone for SharedDataset<T> {
+    fn clone(&self) -> Self {
+        Self { source: self.source.clone(), told_panic: false, stage: self.stage.clone() }
+    }
+}
+
+impl<T> Iterator for SharedDataset<T> {
+    type Item = Result<T>;
+
+    fn next(&mut self) -> Option<Result<T>> {
+        let mut source = lock(&self.source);
+        if let Source::Open(dataset) = &mut *source {
+            *source = match catching(|| dataset.next()) {
+                Ok(Some(item)) => {
+                    self.stage.count_passing(&item);
+                    return Some(item);
+                }
+                // To a thread that is being stopped, a queue upstream only seems to end.
+                Ok(None) if is_stopping() => return None,
+                Ok(None) => Source::Ended,
+                Err(panic) => Source::Panicked(panic),
+            };
+        }
+        let Source::Panicked(panic) = &*source else { return None };
+        (!std::mem::replace(&mut self.told_panic, true)).then(|| Err(panic.clone()))
+    }
+}
