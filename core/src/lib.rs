@@ -7,7 +7,7 @@
 //!
 //! | Floor | Modules |
 //! |---|---|
-//! | 5 | [`sequence`] |
+//! | 5 | [`feed`], [`sequence`] |
 //! | 4 | [`format`](mod@format) |
 //! | 3 | [`queue`], [`batch`], [`window`] |
 //! | 2 | [`structure`] |
@@ -25,6 +25,7 @@ extern crate std;
 
 pub mod batch;
 pub mod buffer;
+pub mod feed;
 pub mod format;
 pub mod queue;
 pub mod random;

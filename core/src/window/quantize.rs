@@ -45,6 +45,7 @@ const ONE: f64 = (1 << FRACTION_BITS) as f64;
 /// Rounding the slope moves the line by at most half a step over all counts, so the
 /// result is within one step of the float formula.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub(super) struct FixedLine {
     slope: i32,

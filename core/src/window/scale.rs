@@ -21,6 +21,7 @@ use super::quantize::FixedLine;
 /// assert_eq!((standardised, quantised), (1.5, 45));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Scale {
     line: FixedLine,

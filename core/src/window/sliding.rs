@@ -44,8 +44,10 @@ impl<B: Buffer<Item: Copy>, C: ChannelCount> Windows<B, C> {
     ///
     /// If not, all that is left in `samples` is any part of a frame.
     #[must_use = "the window is gone at the next step"]
+    #[inline]
     pub fn advance(&mut self, samples: &mut &[B::Item]) -> bool {
         let channels = self.channels.get();
+        self.leave_window();
         loop {
             let offered = samples.len() / channels;
             let taken = self.fill(offered, |slots| slots.copy_from_slice(&samples[..slots.len()]));
@@ -56,22 +58,30 @@ impl<B: Buffer<Item: Copy>, C: ChannelCount> Windows<B, C> {
         }
     }
 
-    /// Takes up to `offered` frames, and returns how many: at least one of any, and never
-    /// past the end of a window. `write` puts them in place, unless they fall between windows.
+    /// Takes up to `offered` frames, never past the end of a window, and returns how many.
+    /// `write` puts them in place, unless they fall between windows.
     #[inline(always)]
     pub(crate) fn fill(&mut self, offered: usize, write: impl FnOnce(&mut [B::Item])) -> usize {
-        self.leave_window();
-        let taken;
         if self.due > self.windowing.size() {
-            taken = offered.min(self.due - self.windowing.size());
-        } else {
-            taken = offered.min(self.due);
-            let start = self.end;
-            self.end += taken * self.channels.get();
-            write(&mut self.storage.slots_mut()[start..self.end]);
+            let passed_over = offered.min(self.due - self.windowing.size());
+            self.due -= passed_over;
+            return passed_over;
         }
-        self.due -= taken;
-        taken
+        match offered.min(self.due) {
+            // A main loop that keeps up brings one frame at a time. With the count a
+            // constant, the compiler drops the set-up of a loop or a `memcpy`.
+            1 => self.append(1, write),
+            frames => self.append(frames, write),
+        }
+    }
+
+    #[inline(always)]
+    fn append(&mut self, frames: usize, write: impl FnOnce(&mut [B::Item])) -> usize {
+        let (start, len) = (self.end, frames * self.channels.get());
+        self.end += len;
+        self.due -= frames;
+        write(&mut self.storage.slots_mut()[start..][..len]);
+        frames
     }
 
     #[inline(always)]
@@ -99,7 +109,7 @@ impl<B: Buffer<Item: Copy>, C: ChannelCount> Windows<B, C> {
         let fresh = size.min(hop) * self.channels.get();
         let slots = self.storage.slots_mut();
         if fresh > slots.len() - self.end {
-            slots.copy_within(self.end - kept..self.end, 0);
+            move_to_front(&mut slots[..self.end], kept);
             self.end = kept;
         }
         self.due = hop;
@@ -155,6 +165,20 @@ impl<B: Buffer<Item: Copy>, C: ChannelCount> Windows<B, C> {
             ("channel count", self.channels.get() as u64),
             ("sample size", size_of::<B::Item>() as u64),
         ]
+    }
+}
+
+/// Moves the last `len` of `slots`, which must not be all, to the front.
+///
+/// `copy_within` would link `memmove`, which is 1.5 KiB of a Cortex-M's flash.
+fn move_to_front<T: Copy>(mut slots: &mut [T], len: usize) {
+    let distance = slots.len() - len;
+    while slots.len() > distance {
+        let (front, rest) = slots.split_at_mut(distance);
+        let piece = distance.min(rest.len());
+        front[..piece].copy_from_slice(&rest[..piece]);
+        // There is one round unless storage is tight, so unrolling would only cost flash.
+        slots = core::hint::black_box(rest);
     }
 }
 

@@ -73,10 +73,15 @@ pub(super) struct Half<'a, T, const WRITES: bool> {
     count: usize,
     /// What `count` will be at the end of the claimed run.
     limit: usize,
-    /// What `count` was at slot 0. `limit - lap` never exceeds the capacity.
-    lap: usize,
+    /// The first slot of the claimed run. The run never passes the end of the slots.
+    next: NonNull<T>,
     borrows: PhantomData<&'a mut [T]>,
 }
+
+// SAFETY: a half stands for the `&mut [T]` of the slots that it owns.
+unsafe impl<T: Send, const WRITES: bool> Send for Half<'_, T, WRITES> {}
+// SAFETY: through `&self`, slots are only read.
+unsafe impl<T: Send + Sync, const WRITES: bool> Sync for Half<'_, T, WRITES> {}
 
 pub(super) type Writer<'a, T> = Half<'a, T, true>;
 pub(super) type Reader<'a, T> = Half<'a, T, false>;
@@ -86,6 +91,7 @@ pub(super) fn split<'a, T: Copy>(
     slots: &'a mut [T],
     first: usize,
 ) -> (Writer<'a, T>, Reader<'a, T>) {
+    const { assert!(size_of::<T>() > 0, "a ring's values must take up room") };
     let shared = &*place.insert(Shared {
         slots: NonNull::from(slots),
         pushed: OwnLine(AtomicUsize::new(first)),
@@ -97,7 +103,7 @@ pub(super) fn split<'a, T: Copy>(
 
 impl<'a, T, const WRITES: bool> Half<'a, T, WRITES> {
     fn new(shared: &'a Shared<T>, count: usize) -> Self {
-        Self { shared, count, limit: count, lap: count, borrows: PhantomData }
+        Self { shared, count, limit: count, next: shared.slots.cast(), borrows: PhantomData }
     }
 
     pub(super) fn losses(&self) -> &'a Losses {
@@ -123,15 +129,20 @@ impl<'a, T, const WRITES: bool> Half<'a, T, WRITES> {
         end.wrapping_sub(self.count)
     }
 
-    /// Claims the longest run of slots that this half owns.
+    /// Claims the longest run that it can of the slots that this half owns.
     #[inline(always)]
     pub(super) fn claim(&mut self) {
-        let mut to_end = self.lap.wrapping_add(self.capacity()).wrapping_sub(self.count);
-        if to_end == 0 {
-            self.lap = self.count;
-            to_end = self.capacity();
+        let owned = self.owned();
+        if owned == 0 {
+            return;
         }
-        self.limit = self.count.wrapping_add(self.owned().min(to_end));
+        let first = self.shared.slots.cast::<T>();
+        // SAFETY: `next` is always a whole number of slots after `first`, and at most at the end.
+        let mut to_end = self.capacity() - unsafe { self.next.offset_from_unsigned(first) };
+        if to_end == 0 {
+            (self.next, to_end) = (first, self.capacity());
+        }
+        self.limit = self.count.wrapping_add(owned.min(to_end));
     }
 
     /// How many slots are left of the claimed run.
@@ -146,23 +157,20 @@ impl<'a, T, const WRITES: bool> Half<'a, T, WRITES> {
         self.limit = self.count.wrapping_add(self.claimed().min(len));
     }
 
-    #[inline(always)]
-    fn first_claimed(&self) -> *mut T {
-        self.shared.slots.cast::<T>().as_ptr().wrapping_add(self.count.wrapping_sub(self.lap))
-    }
-
     /// The claimed run.
     #[inline(always)]
     pub(super) fn run(&self) -> &[T] {
         // SAFETY: the run lies in the initialised slots that `split` borrowed. The other
         // half cannot claim it before `release`, which ends this borrow.
-        unsafe { slice::from_raw_parts(self.first_claimed(), self.claimed()) }
+        unsafe { slice::from_raw_parts(self.next.as_ptr(), self.claimed()) }
     }
 
     /// Hands the first `len` slots of the run to the other half.
     #[inline(always)]
     pub(super) fn release(&mut self, len: usize) -> Result<(), TooSmall> {
         TooSmall::check(len, self.claimed())?;
+        // SAFETY: `len` slots are claimed, so this stays within the slots or at their end.
+        self.next = unsafe { self.next.add(len) };
         self.count = self.count.wrapping_add(len);
         let published = if WRITES { &self.shared.pushed } else { &self.shared.popped };
         published.0.store(self.count, Release);
@@ -175,6 +183,6 @@ impl<T> Writer<'_, T> {
     #[inline(always)]
     pub(super) fn run_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `run`, and `&mut self` makes this the only borrow.
-        unsafe { slice::from_raw_parts_mut(self.first_claimed(), self.claimed()) }
+        unsafe { slice::from_raw_parts_mut(self.next.as_ptr(), self.claimed()) }
     }
 }

@@ -1,0 +1,105 @@
+use core::fmt;
+
+use super::Recipe;
+use crate::window::{ModelInput, Quantizer};
+
+impl<F: ?Sized, M: ModelInput> Recipe<'_, F, M> {
+    /// Checks that a model's input tensor takes this recipe's windows.
+    ///
+    /// `quantizer` is that of an int8 tensor, or `None` for a float one. The shape may be
+    /// `[time, channels]` or those two flattened, with dimensions of 1 anywhere.
+    pub fn check_input(
+        &self,
+        shape: &[usize],
+        quantizer: Option<Quantizer>,
+    ) -> Result<(), Mismatch> {
+        let (size, channels) = (self.windowing().size(), self.channels().len());
+        let squeezed = |dims: &[usize]| {
+            dims.iter().filter(|&&dim| dim != 1).eq(shape.iter().filter(|&&dim| dim != 1))
+        };
+        if !squeezed(&[size, channels]) && !squeezed(&[self.window_len()]) {
+            return Err(match squeezed(&[channels, size]) {
+                true => Mismatch::ChannelMajor,
+                false => Mismatch::Shape { size, channels },
+            });
+        }
+        if M::IS_INT8 != quantizer.is_some() {
+            return Err(Mismatch::Type { recipe_is_int8: M::IS_INT8 });
+        }
+        let Some(model) = quantizer else { return Ok(()) };
+        let bits = |quantizer: Quantizer| (quantizer.scale().to_bits(), quantizer.zero_point());
+        let mut used = self.channels().iter().map(|channel| channel.scale().quantizer());
+        match used.find(|&recipe| bits(recipe) != bits(model)) {
+            Some(recipe) => Err(Mismatch::Quantizer { recipe, model }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A way in which a device would not feed its model what the model was trained on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// The model's input has another shape than the windows.
+    Shape {
+        /// The frames in a window.
+        size: usize,
+        /// The channels in a frame.
+        channels: usize,
+    },
+    /// The model's input is `[channels, time]`.
+    ChannelMajor,
+    /// One of the two is int8 and the other float.
+    Type {
+        /// Whether it is the recipe that is int8.
+        recipe_is_int8: bool,
+    },
+    /// The scale or zero point differs, as it does between two conversions of one model.
+    Quantizer {
+        /// What the recipe uses.
+        recipe: Quantizer,
+        /// What the model wants.
+        model: Quantizer,
+    },
+    /// The test vector did not give the desktop's bytes.
+    SelfTest {
+        /// The channel of the first sample that differs, counted from 0.
+        channel: usize,
+    },
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Shape { size, channels } => {
+                write!(
+                    f,
+                    "the model's input does not have the windows' shape, [{size}, {channels}]"
+                )
+            }
+            Self::ChannelMajor => {
+                f.write_str("the model's input is channel-major, but windows are time-major")
+            }
+            Self::Type { recipe_is_int8: true } => {
+                f.write_str("the model's input is float, but the windows are int8")
+            }
+            Self::Type { recipe_is_int8: false } => {
+                f.write_str("the model's input is int8, but the windows are float")
+            }
+            Self::Quantizer { recipe, model } => write!(
+                f,
+                "the model's input has scale {} and zero point {}, but the windows have {} and {}",
+                model.scale(),
+                model.zero_point(),
+                recipe.scale(),
+                recipe.zero_point()
+            ),
+            Self::SelfTest { channel } => {
+                write!(f, "the self-test gives other bytes than the desktop's in channel {channel}")
+            }
+        }
+    }
+}
+
+impl core::error::Error for Mismatch {}

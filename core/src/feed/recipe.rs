@@ -1,0 +1,162 @@
+use core::fmt;
+use core::marker::PhantomData;
+
+use crate::window::{Scale, WindowError, Windowing};
+use crate::wire::{Checksum, Portable};
+
+/// A named channel, and how it is scaled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(C)]
+pub struct Channel<'a> {
+    scale: Scale,
+    name: &'a str,
+}
+
+impl<'a> Channel<'a> {
+    /// The channel `name`.
+    pub const fn new(name: &'a str, scale: Scale) -> Self {
+        Self { scale, name }
+    }
+
+    /// Its name in the training logs.
+    pub const fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// How its readings become model input.
+    pub const fn scale(&self) -> &Scale {
+        &self.scale
+    }
+}
+
+/// Everything that decides how frames of type `F` become windows of `M`, `i8` or `f32`.
+///
+/// As a `const`, it stays in flash. [`Feed::new`](super::Feed::new) checks it.
+pub struct Recipe<'a, F: ?Sized, M> {
+    channels: &'a [Channel<'a>],
+    windowing: Windowing,
+    rate_hz: f32,
+    fingerprint: u64,
+    pub(super) is_shallow: bool,
+    types: PhantomData<fn(&F) -> M>,
+}
+
+impl<'a, F: ?Sized, M> Recipe<'a, F, M> {
+    /// A recipe for `channels`, in the order that the model takes them.
+    pub const fn new(channels: &'a [Channel<'a>], windowing: Windowing) -> Self {
+        let mut is_shallow = true;
+        let mut rest = channels;
+        while let [channel, others @ ..] = rest {
+            is_shallow &= channel.scale.is_shallow();
+            rest = others;
+        }
+        Self { channels, windowing, rate_hz: 0.0, fingerprint: 0, is_shallow, types: PhantomData }
+    }
+
+    /// Says how many frames a second the model was trained on.
+    #[must_use]
+    pub const fn with_rate_hz(self, rate_hz: f32) -> Self {
+        Self { rate_hz, ..self }
+    }
+
+    /// Says which lock the recipe came from.
+    #[must_use]
+    pub const fn with_fingerprint(self, fingerprint: u64) -> Self {
+        Self { fingerprint, ..self }
+    }
+
+    /// The channels.
+    pub const fn channels(&self) -> &'a [Channel<'a>] {
+        self.channels
+    }
+
+    /// How the stream is cut.
+    pub const fn windowing(&self) -> Windowing {
+        self.windowing
+    }
+
+    /// Frames a second; 0 if it was not given.
+    pub const fn rate_hz(&self) -> f32 {
+        self.rate_hz
+    }
+
+    /// The fingerprint of the lock; 0 if it was not given.
+    pub const fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    /// The samples in a window, which is also the least storage that works.
+    pub const fn window_len(&self) -> usize {
+        self.windowing.window_len(self.channels.len())
+    }
+
+    /// The storage to give a feed, in samples: see [`Windowing::storage_len`].
+    pub const fn storage_len(&self) -> usize {
+        self.windowing.storage_len(self.channels.len())
+    }
+
+    pub(super) fn scales_crc(&self) -> u32 {
+        self.channels.iter().fold(0, |crc, Channel { scale, .. }| {
+            let quantizer = scale.quantizer();
+            let floats =
+                [scale.mean(), scale.deviation(), scale.counts_per_unit(), quantizer.scale()];
+            let crc = Portable.append(crc, bytemuck::bytes_of(&floats));
+            Portable.append(crc, &quantizer.zero_point().to_le_bytes())
+        })
+    }
+}
+
+impl<F: ?Sized, M> Clone for Recipe<'_, F, M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F: ?Sized, M> Copy for Recipe<'_, F, M> {}
+
+impl<F: ?Sized, M> fmt::Debug for Recipe<'_, F, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recipe")
+            .field("channels", &self.channels)
+            .field("windowing", &self.windowing)
+            .field("rate_hz", &self.rate_hz)
+            .field("fingerprint", &format_args!("{:016x}", self.fingerprint))
+            .finish()
+    }
+}
+
+/// Why a feed cannot follow a recipe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum RecipeError {
+    /// A frame does not have one reading for each channel.
+    ChannelCount {
+        /// How many channels the recipe has.
+        expected: usize,
+    },
+    /// A scale has a number that is not finite, or a divisor that is not above 0.
+    Scale {
+        /// The channel, counted from 0.
+        channel: usize,
+    },
+    /// The windows cannot be made.
+    Window(WindowError),
+}
+
+impl fmt::Display for RecipeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ChannelCount { expected } => {
+                write!(f, "a frame must have {expected} readings, one for each channel")
+            }
+            Self::Scale { channel } => {
+                write!(f, "channel {channel} must be scaled by finite numbers above 0")
+            }
+            Self::Window(error) => error.fmt(f),
+        }
+    }
+}
+
+impl core::error::Error for RecipeError {}
