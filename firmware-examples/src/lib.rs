@@ -1,0 +1,28 @@
+//! What the examples share: the log, the way out of QEMU, and recordings to play.
+
+#![no_std]
+
+pub mod recorded;
+
+use cortex_m_semihosting::debug;
+use defmt_semihosting as _;
+
+/// Ends the run with status 0.
+pub fn exit() -> ! {
+    stop(debug::EXIT_SUCCESS)
+}
+
+fn stop(status: debug::ExitStatus) -> ! {
+    loop {
+        debug::exit(status);
+    }
+}
+
+// Printing the message would link `core::fmt`. Use defmt's `unwrap!` and `assert!` for detail.
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
+    if let Some(place) = info.location() {
+        defmt::error!("panic at {=str}:{=u32}", place.file(), place.line());
+    }
+    stop(debug::EXIT_FAILURE)
+}
