@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::Result;
 use crate::queue::threads::{Mutex, Workers, catching, is_stopping, lock};
 use crate::queue::{self, Receiver, Sender, Stage, Staged, at_least_one};
+use crate::{Error, Result};
 
 /// The adapter of [`Dataset::prefetch`](super::Dataset::prefetch).
 pub struct Prefetch<T> {
@@ -45,7 +45,7 @@ pub struct ParallelMap<U> {
     /// Which thread took each element, in the order of the input.
     takers: Receiver<usize>,
     /// What each thread made, in the order in which it took them. Empty after a panic.
-    results: Vec<Receiver<Result<U>>>,
+    results: Vec<Receiver<Outcome<U>>>,
     /// The thread whose result is due, if the wait for it was cut short.
     due: Option<usize>,
     stage: Stage,
@@ -54,6 +54,14 @@ pub struct ParallelMap<U> {
 
 staged!(ParallelMap<U>);
 
+/// What became of one element. Errors get the stage's name only on delivery, because
+/// the threads start before it can be named.
+enum Outcome<U> {
+    Mapped(Result<U>),
+    BadInput(Error),
+    Panicked(Error),
+}
+
 /// More would exhaust the system before they helped.
 const MAX_THREADS: usize = 1024;
 
@@ -61,7 +69,7 @@ const MAX_THREADS: usize = 1024;
 pub(crate) fn check_threads(threads: usize, stage: &str) -> Result<usize> {
     if threads > MAX_THREADS {
         let message = format!("{threads} threads are more than the limit of {MAX_THREADS}");
-        return Err(crate::Error::config(message).in_stage(stage));
+        return Err(Error::config(message).in_stage(stage));
     }
     at_least_one(threads, "the number of threads", stage)
 }
@@ -80,13 +88,20 @@ impl<U: Send + 'static> ParallelMap<U> {
         let (mut results, mut workers) = (Vec::new(), Workers::default());
         for taker in 0..threads {
             let (sender, receiver) = queue::blocking(NAME, queue::fifo(ahead + 1))?;
-            let (dealer, stage, mut map) = (dealer.clone(), stage.clone(), map.clone());
-            let mapped = std::iter::from_fn(move || {
-                let item = lock(&dealer).deal(taker)?;
-                let blame = |error| stage.blame(error);
-                Some(catching(|| map(item?).map_err(blame)).map_err(blame))
-            });
-            workers.spawn(move || drop(sender.feed(mapped)))?;
+            let (dealer, mut map) = (dealer.clone(), map.clone());
+            workers.spawn(move || {
+                // The lock is held for this one call, and not while mapping.
+                let deal = || lock(&dealer).deal(taker);
+                while let Some(item) = deal() {
+                    let outcome = item.map_or_else(Outcome::BadInput, |item| {
+                        catching(|| map(item)).map_or_else(Outcome::Panicked, Outcome::Mapped)
+                    });
+                    let is_last = matches!(outcome, Outcome::Panicked(_));
+                    if sender.push(outcome).is_err() || is_last {
+                        break;
+                    }
+                }
+            })?;
             results.push(receiver);
         }
         Ok(Self { takers, results, due: None, stage, _threads: workers })
@@ -126,14 +141,17 @@ impl<U> Iterator for ParallelMap<U> {
         let start = Instant::now();
         let result = self.results[taker].next();
         self.stage.count_starved(start.elapsed());
-        match result {
-            Some(Ok(_)) => {}
-            _ if is_stopping() => self.due = Some(taker),
-            _ => {
-                self.takers.cancel();
-                self.results.clear();
+        let panic = match result {
+            Some(Ok(Outcome::Mapped(made))) => return Some(made.map_err(|e| self.stage.blame(e))),
+            Some(Ok(Outcome::BadInput(error))) => return Some(Err(error)),
+            Some(Ok(Outcome::Panicked(panic))) => panic,
+            cut_short => {
+                self.due = Some(taker);
+                return cut_short?.err().map(Err);
             }
-        }
-        result.map(Result::flatten)
+        };
+        self.takers.cancel();
+        self.results.clear();
+        Some(Err(self.stage.blame(panic)))
     }
 }

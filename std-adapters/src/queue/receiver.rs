@@ -121,7 +121,8 @@ impl<T, Q: Queue<T>> Receiver<T, Q> {
             Ending::Stopped => RecvError::Stopped,
             Ending::Done => {
                 let failure = self.shared.with(|exchange| exchange.failure.clone());
-                failure.map_or(RecvError::Closed, RecvError::Failed)
+                let cause = failure.map(|cause| self.shared.stage.blame(cause));
+                cause.map_or(RecvError::Closed, RecvError::Failed)
             }
         }
     }

@@ -82,7 +82,8 @@ impl<T, Q: Queue<T>> Sender<T, Q> {
     /// Closes the queue with a cause, which every receiver gets after the items
     /// before it. The first cause is the one that is kept.
     pub fn fail(&self, cause: Error) {
-        let mut cause = Some(self.shared.stage.blame(cause));
+        // A later cause is dropped outside the lock, like all else that is the caller's.
+        let mut cause = Some(cause);
         self.shared.with(|exchange| {
             exchange.failure = exchange.failure.take().or_else(|| cause.take());
             exchange.close();
