@@ -108,6 +108,11 @@ pub enum TensorError {
         /// Which entry.
         entry: usize,
     },
+    /// A sparse entry has an empty place to its left, so its row is no ragged row.
+    Gap {
+        /// Which entry.
+        entry: usize,
+    },
     /// Splits, starts or offsets are empty, or do not begin with 0.
     FirstSplit,
     /// A number that describes rows is negative, or less than the one before it.
@@ -143,6 +148,13 @@ impl TensorError {
     #[inline]
     pub(crate) const fn check_dim(axis: usize, expected: usize, found: usize) -> Result<(), Self> {
         if expected == found { Ok(()) } else { Err(Self::Dim { axis, expected, found }) }
+    }
+
+    #[inline]
+    pub(crate) fn check_dims(expected: &[usize], found: &[usize]) -> Result<(), Self> {
+        Self::check_rank(expected.len(), found.len())?;
+        let mut pairs = expected.iter().zip(found).enumerate();
+        pairs.try_for_each(|(axis, (&expected, &found))| Self::check_dim(axis, expected, found))
     }
 
     #[inline]
@@ -199,6 +211,7 @@ impl fmt::Display for TensorError {
             }
             Self::Unordered { entry } => write!(f, "entry {entry} is out of order; reorder first"),
             Self::Repeated { entry } => write!(f, "entry {entry} repeats the index before it"),
+            Self::Gap { entry } => write!(f, "entry {entry} has an empty place to its left"),
             Self::FirstSplit => f.write_str("the first row must start at 0"),
             Self::Decreasing { position } => {
                 write!(f, "row partition, position {position}: negative or decreasing")

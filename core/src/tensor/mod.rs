@@ -35,11 +35,14 @@ pub use dense::{Dense, DenseBuilder};
 pub use dtype::DType;
 pub use error::TensorError;
 pub use partial_shape::PartialShape;
-pub use ragged::{MAX_RAGGED_RANK, Ragged, RaggedBuilder, RowPartition};
+pub use ragged::{
+    MAX_RAGGED_RANK, Number, Ragged, RaggedBuilder, RandomItemSelector, RowPartition, Transpose,
+};
 pub(crate) use scalar::with_scalar;
 pub use scalar::{Bf16, F16, Index, Scalar};
 pub use shape::{MAX_RANK, Shape};
-pub use sparse::{Sparse, SparseBuilder};
+pub(crate) use sparse::check_bounds;
+pub use sparse::{Sparse, SparseBuilder, SparseRows};
 pub use values::{
     AnyList, AnyValue, AnyValues, Append, AppendSlots, FromAny, IntoValues, Store, StringList,
     Strings, Values,

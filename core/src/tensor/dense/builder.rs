@@ -52,11 +52,7 @@ impl<S: Store> DenseBuilder<S> {
         S: Append<V>,
     {
         TensorError::check_count(0, self.open_len())?;
-        let (expected, found) = (&self.shape.dims()[1..], row.shape.dims());
-        TensorError::check_rank(expected.len(), found.len())?;
-        for (axis, (&expected, &found)) in expected.iter().zip(found).enumerate() {
-            TensorError::check_dim(axis, expected, found)?;
-        }
+        TensorError::check_dims(&self.shape.dims()[1..], row.shape.dims())?;
         self.values.push_all(row.values)?;
         self.close_row().inspect_err(|_| self.truncate(self.len()))
     }

@@ -1,12 +1,13 @@
 //! Dense tensors.
 
 mod builder;
+mod ops;
 
 pub use builder::DenseBuilder;
 
 use core::ops::Range;
 
-use super::{AnyValues, DType, FromAny, IntoValues, Scalar, Shape, TensorError, Values};
+use super::{AnyValues, DType, FromAny, IntoValues, Scalar, Shape, Store, TensorError, Values};
 
 /// A borrowed tensor with a value at every index, in row-major order.
 ///
@@ -48,6 +49,23 @@ impl<V: Values> Dense<V> {
     #[inline]
     pub(crate) const fn trusted(values: V, shape: Shape) -> Self {
         Self { values, shape }
+    }
+
+    /// Makes room for a tensor of `shape` in `out`, and has `fill` add its values, if it has any.
+    #[inline]
+    pub(crate) fn write<'o, S: Store<Values<'o> = V>>(
+        dtype: DType,
+        shape: Shape,
+        out: &'o mut S,
+        fill: impl FnOnce(&mut S) -> Result<(), TensorError>,
+    ) -> Result<Self, TensorError> {
+        let count = shape.count()?;
+        out.reset(dtype)?;
+        out.reserve_values(count)?;
+        if count > 0 {
+            fill(out).inspect_err(|_| out.truncate(0))?;
+        }
+        Self::new(out.values(), shape)
     }
 
     /// The values in row-major order.
@@ -98,6 +116,15 @@ impl<V: Values> Dense<V> {
         let row_len = self.stride(0);
         let shape = self.shape.with_dim(0, rows.len());
         Self { values: self.values.run(rows.start * row_len..rows.end * row_len), shape }
+    }
+
+    /// The tensor with dimensions `outer` to `inner`, which exist, flattened into one.
+    pub(crate) fn merge_dims(&self, outer: usize, inner: usize) -> Self {
+        let (dims, mut merged) = (self.shape.dims(), self.shape);
+        merged.dims_mut().copy_within(inner.., outer);
+        merged.dims_mut()[outer] = dims[outer..=inner].iter().product();
+        let shape = Shape::within_limit(&merged.dims()[..dims.len() - (inner - outer)]);
+        Self { values: self.values, shape }
     }
 
     /// How many values lie between neighbours along `axis`, which must exist.

@@ -117,12 +117,23 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
                 (_, Some(expected)) => row.level(axis - 1).check_uniform(axis, expected)?,
             }
         }
-        let rows = self.len();
-        let pushed = match self.ragged_rank {
-            0 => self.push_flat(row.values(), 1),
-            _ => self.copy_items(1, &row, 0, 0..row.len()).and_then(|()| self.close_level(0)),
-        };
-        pushed.inspect_err(|_| self.truncate(rows))
+        self.all_or_nothing(self.len(), |builder| {
+            if builder.ragged_rank == 0 {
+                return builder.push_flat(row.values(), 1);
+            }
+            builder.copy_items(1, &row, 0, 0..row.len())?;
+            builder.close_level(0)
+        })
+    }
+
+    /// Runs `write`, which may leave levels half done. If it fails, only `rows` rows stay.
+    #[inline]
+    pub(super) fn all_or_nothing(
+        &mut self,
+        rows: usize,
+        write: impl FnOnce(&mut Self) -> Result<(), TensorError>,
+    ) -> Result<(), TensorError> {
+        write(self).inspect_err(|_| self.truncate(rows))
     }
 
     /// Adds a whole row that is dense. A refused row adds nothing, and none may be open.
@@ -239,7 +250,7 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
     }
 
     /// Adds the `items` along dimension `axis` of `source` as items along dimension `depth`.
-    /// Their shape must be known to fit. A failure leaves the builder for `truncate` to mend.
+    /// Their shape must be known to fit.
     #[inline]
     pub(super) fn copy_items<V: Values, J: Index>(
         &mut self,
@@ -262,7 +273,7 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
 
     /// Adds the lists of `partition` at `depth`, ahead of the items that they hold.
     #[inline]
-    fn copy_level<J: Index>(
+    pub(super) fn copy_level<J: Index>(
         &mut self,
         depth: usize,
         partition: RowPartition<'_, J>,

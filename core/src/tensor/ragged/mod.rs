@@ -1,10 +1,16 @@
 //! Ragged tensors.
 
 mod builder;
+mod convert;
+mod matmul;
+mod ops;
 mod partition;
+mod selector;
 
 pub use builder::RaggedBuilder;
+pub use matmul::{Number, Transpose};
 pub use partition::RowPartition;
+pub use selector::RandomItemSelector;
 
 use core::ops::Range;
 
@@ -190,8 +196,7 @@ impl<'a, V: Values, I: Index> Ragged<'a, V, I> {
     #[inline]
     fn without_first_dim(mut self) -> Self {
         if self.ragged_rank == 0 {
-            let inner = Shape::within_limit(&self.flat.shape().dims()[1..]);
-            self.flat = Dense::trusted(self.values(), inner.with_dim(0, self.level(0).items_len()));
+            self.flat = self.flat.merge_dims(0, 1);
         } else {
             self.partitions.copy_within(1.., 0);
             self.ragged_rank -= 1;

@@ -113,6 +113,11 @@ impl<'a, I: Index> RowPartition<'a, I> {
         Ok(Self::trusted_uniform(rows, row_len))
     }
 
+    /// This partition, if its splits fit `I`. One that stands for a dense dimension may not.
+    pub(super) fn admitted(self) -> Result<Self, TensorError> {
+        self.uniform_len().map_or(Ok(self), |row_len| Self::uniform(self.len(), row_len))
+    }
+
     #[inline]
     pub(super) const fn trusted_uniform(rows: usize, row_len: usize) -> Self {
         Self(Form::Uniform { rows, row_len })

@@ -26,11 +26,11 @@ use crate::tensor::{Append, DType, Dense, Index, Shape, Store, TensorError, Valu
 /// ```
 #[derive(Clone)]
 pub struct SparseBuilder<S, B> {
-    pub(super) values: S,
-    pub(super) indices: List<B>,
+    values: S,
+    indices: List<B>,
     /// The entries of closed rows.
-    pub(super) entries: usize,
-    pub(super) shape: Shape,
+    entries: usize,
+    shape: Shape,
     /// The shape with no rows.
     empty_shape: Shape,
     /// The shape before the last row, so that taking that row back leaves no trace.
@@ -61,13 +61,54 @@ impl<I: Index, S: Store, B: Buffer<Item = I>> SparseBuilder<S, B> {
     }
 
     /// Makes this a tensor of `shape` with no entries.
-    pub(super) fn start(&mut self, dtype: DType, shape: Shape) -> Result<(), TensorError> {
+    pub(crate) fn start(&mut self, dtype: DType, shape: Shape) -> Result<(), TensorError> {
         admit::<I>(&shape)?;
         self.values.reset(dtype)?;
         self.indices.clear();
         (self.entries, self.fixed_rows) = (0, shape.dim(0).unwrap_or(0));
         (self.shape, self.previous_shape) = (shape, shape);
         self.empty_shape = if shape.rank() == 0 { shape } else { shape.with_dim(0, 0) };
+        Ok(())
+    }
+
+    /// Makes room for `entries` more.
+    pub(super) fn reserve(&mut self, entries: usize) -> Result<(), TensorError> {
+        self.indices.reserve(entries.saturating_mul(self.shape.rank()))?;
+        self.values.reserve_values(entries)
+    }
+
+    /// Makes this a tensor of `shape`, and has `fill` write the indices and add the values of
+    /// exactly that many `entries`. If it fails, there are no entries.
+    #[inline]
+    pub(crate) fn write(
+        &mut self,
+        dtype: DType,
+        shape: Shape,
+        entries: usize,
+        fill: impl FnOnce(&mut [I], &mut S) -> Result<(), TensorError>,
+    ) -> Result<Sparse<'_, S::Values<'_>, I>, TensorError> {
+        self.start(dtype, shape)?;
+        self.reserve(entries)?;
+        let indices = self.indices.append(entries * shape.rank())?;
+        fill(indices, &mut self.values).inspect_err(|_| self.clear())?;
+        self.entries = entries;
+        Ok(self.view())
+    }
+
+    /// Adds an entry at `index`, which is inside the shape, to a tensor that is being written.
+    pub(super) fn push_entry<V: Values>(
+        &mut self,
+        index: &[usize],
+        item: V::Item,
+    ) -> Result<(), TensorError>
+    where
+        S: Append<V>,
+    {
+        self.indices.reserve(index.len())?;
+        self.values.push_repeated(item, 1)?;
+        let slots = self.indices.append(index.len())?;
+        slots.iter_mut().zip(index).for_each(|(slot, &at)| *slot = I::from_usize(at));
+        self.entries += 1;
         Ok(())
     }
 
@@ -83,13 +124,15 @@ impl<I: Index, S: Store, B: Buffer<Item = I>> SparseBuilder<S, B> {
     where
         S: Append<V>,
     {
-        self.push_with(row.values, |builder| {
-            builder.close_with(&row.shape, |entry, index| {
+        self.push_with(
+            &row.shape,
+            |values| values.push_all(row.values),
+            |entry, index| {
                 for (slot, coordinate) in index.iter_mut().zip(row.index(entry)) {
                     *slot = I::from_usize(coordinate.as_usize());
                 }
-            })
-        })
+            },
+        )
     }
 
     /// Adds a row with an entry for every value of `row`, zeros too.
@@ -99,26 +142,27 @@ impl<I: Index, S: Store, B: Buffer<Item = I>> SparseBuilder<S, B> {
     {
         let shape = row.shape();
         let mut next = Odometer::new(shape);
-        self.push_with(row.values(), |builder| {
-            builder.close_with(&shape, |_, index| {
+        self.push_with(
+            &shape,
+            |values| values.push_all(row.values()),
+            |_, index| {
                 index.iter_mut().zip(next.index()).for_each(|(to, &at)| *to = I::from_usize(at));
                 next.advance();
-            })
-        })
+            },
+        )
     }
 
+    /// Adds a whole row: `fill` adds its values, and `locate` writes each one's index in it.
     #[inline]
-    fn push_with<V: Values>(
+    pub(crate) fn push_with(
         &mut self,
-        values: V,
-        close: impl FnOnce(&mut Self) -> Result<(), TensorError>,
-    ) -> Result<(), TensorError>
-    where
-        S: Append<V>,
-    {
+        row_shape: &Shape,
+        fill: impl FnOnce(&mut S) -> Result<(), TensorError>,
+        locate: impl FnMut(usize, &mut [I]),
+    ) -> Result<(), TensorError> {
         TensorError::check_count(0, self.open_len())?;
-        self.values.push_all(values)?;
-        close(self).inspect_err(|_| self.truncate_open(0))
+        let pushed = fill(&mut self.values).and_then(|()| self.close_with(row_shape, locate));
+        pushed.inspect_err(|_| self.truncate_open(0))
     }
 
     open_row_methods!();

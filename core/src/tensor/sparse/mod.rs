@@ -1,8 +1,12 @@
 //! Sparse tensors.
 
 mod builder;
+mod ops;
+mod rows;
+mod sort;
 
 pub use builder::SparseBuilder;
+pub use rows::SparseRows;
 
 use core::cmp::Ordering;
 
@@ -35,13 +39,7 @@ impl<'a, V: Values, I: Index> Sparse<'a, V, I> {
         let sparse = Self { indices, values: values.into_values(), shape: shape.into() };
         let dims = admit::<I>(&sparse.shape)?;
         TensorError::check_count(sparse.len().saturating_mul(dims.len()), indices.len())?;
-        for entry in 0..sparse.len() {
-            for (axis, (&index, &len)) in sparse.index(entry).iter().zip(dims).enumerate() {
-                if !(I::default()..I::from_usize(len)).contains(&index) {
-                    return Err(TensorError::OutOfBounds { entry, axis, index: index.into(), len });
-                }
-            }
-        }
+        check_bounds(dims, indices.iter().map(|&index| index.into()))?;
         Ok(sparse)
     }
 
@@ -134,6 +132,25 @@ impl<'a, I: Index> Sparse<'a, AnyValues<'a>, I> {
 fn admit<I: Index>(shape: &Shape) -> Result<&[usize], TensorError> {
     shape.dims().iter().try_for_each(|&dim| I::admit(dim).map(drop))?;
     Ok(shape.dims())
+}
+
+/// Fails unless `coordinates`, one per dimension for each entry in turn, lie inside `dims`.
+pub(crate) fn check_bounds(
+    dims: &[usize],
+    coordinates: impl Iterator<Item = i64>,
+) -> Result<(), TensorError> {
+    let axes = dims.iter().copied().enumerate().cycle();
+    for (position, (index, (axis, len))) in coordinates.zip(axes).enumerate() {
+        if !u64::try_from(index).is_ok_and(|index| index < len as u64) {
+            return Err(TensorError::OutOfBounds {
+                entry: position / dims.len(),
+                axis,
+                index,
+                len,
+            });
+        }
+    }
+    Ok(())
 }
 
 /// Compares entry by entry, so order counts.

@@ -1,5 +1,6 @@
 use core::fmt;
 
+use super::any::check_bits;
 use super::store::Sealed;
 use super::strings::Offsets;
 use super::{AnyValue, AnyValues, Append, AppendSlots, Store, Strings, Values};
@@ -23,6 +24,24 @@ impl<W: Buffer<Item = u64>, O: Buffer<Item = u32>> AnyList<W, O> {
     /// An empty list of `dtype`.
     pub const fn new(dtype: DType, words: W, offsets: O) -> Self {
         Self { dtype, words, used: 0, offsets: Offsets::new(offsets) }
+    }
+
+    /// Adds whole numbers of the list's dtype, from bytes at any alignment.
+    pub(crate) fn push_unaligned(&mut self, bytes: &[u8]) -> Result<(), TensorError> {
+        check_bits(self.dtype, bytes)?;
+        self.push_bytes(bytes.len()).map(|slots| slots.copy_from_slice(bytes))
+    }
+
+    /// Adds `count` copies of one valid value of the list's dtype, given as its bytes.
+    #[inline]
+    pub(crate) fn push_copies(&mut self, value: &[u8], count: usize) -> Result<(), TensorError> {
+        match self.dtype.size() {
+            Some(1) => self.push_numbers::<1>(value, count),
+            Some(2) => self.push_numbers::<2>(value, count),
+            Some(4) => self.push_numbers::<4>(value, count),
+            Some(_) => self.push_numbers::<8>(value, count),
+            None => self.push_strings(Strings::one(value), count),
+        }
     }
 
     /// Adds `len` stale bytes.
@@ -89,6 +108,13 @@ impl<W: Buffer<Item = u64>, O: Buffer<Item = u32>> Store for AnyList<W, O> {
         Ok(())
     }
 
+    fn reserve_values(&mut self, count: usize) -> Result<(), TensorError> {
+        let Some(size) = self.dtype.size() else {
+            return self.offsets.reserve(count);
+        };
+        room(&mut self.words, self.used.saturating_add(count.saturating_mul(size))).map(drop)
+    }
+
     #[inline]
     fn push_zeros(&mut self, count: usize) -> Result<(), TensorError> {
         match self.dtype.size() {
@@ -136,13 +162,7 @@ where
         let item: AnyValue<'_> = V::erase_item(item);
         let one = item.as_values();
         one.dtype().require(self.dtype)?;
-        match self.dtype.size() {
-            Some(1) => self.push_numbers::<1>(one.bytes(), count),
-            Some(2) => self.push_numbers::<2>(one.bytes(), count),
-            Some(4) => self.push_numbers::<4>(one.bytes(), count),
-            Some(_) => self.push_numbers::<8>(one.bytes(), count),
-            None => self.push_strings(Strings::one(one.bytes()), count),
-        }
+        self.push_copies(one.bytes(), count)
     }
 }
 

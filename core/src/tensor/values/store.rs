@@ -26,6 +26,9 @@ pub trait Store: Sealed {
         Ok(())
     }
 
+    /// Makes room for `count` more values; for strings, for their offsets.
+    fn reserve_values(&mut self, count: usize) -> Result<(), TensorError>;
+
     /// Adds `count` times 0, `false` or the empty string.
     fn push_zeros(&mut self, count: usize) -> Result<(), TensorError>;
 }
@@ -40,6 +43,36 @@ pub trait Append<V: Values>: Store {
 
     /// Adds `item`, `count` times.
     fn push_repeated(&mut self, item: V::Item, count: usize) -> Result<(), TensorError>;
+
+    /// Adds the items of `values` at `places`, which exist. It may fail part-way.
+    #[doc(hidden)]
+    #[inline]
+    fn push_gathered(
+        &mut self,
+        values: V,
+        mut places: impl ExactSizeIterator<Item = usize>,
+    ) -> Result<(), TensorError> {
+        places.try_for_each(|place| self.push_all(values.run(place..place + 1)))
+    }
+
+    /// Adds `count` values: `items` at their places, which rise and stay below `count`, and
+    /// `fill` elsewhere. It may fail part-way.
+    #[doc(hidden)]
+    #[inline]
+    fn push_scattered(
+        &mut self,
+        count: usize,
+        fill: V::Item,
+        items: impl Iterator<Item = (usize, V::Item)>,
+    ) -> Result<(), TensorError> {
+        let mut written = 0;
+        for (place, item) in items {
+            self.push_repeated(fill, place - written)?;
+            self.push_repeated(item, 1)?;
+            written = place + 1;
+        }
+        self.push_repeated(fill, count - written)
+    }
 }
 
 /// A [`Store`] into which values of type `T` can be computed or decoded in place.
@@ -67,6 +100,11 @@ impl<B: Buffer<Item: Scalar>> Store for List<B> {
     }
 
     #[inline]
+    fn reserve_values(&mut self, count: usize) -> Result<(), TensorError> {
+        Ok(self.reserve(count)?)
+    }
+
+    #[inline]
     fn push_zeros(&mut self, count: usize) -> Result<(), TensorError> {
         self.push_repeated(B::Item::default(), count)
     }
@@ -88,6 +126,30 @@ impl<T: Scalar, B: Buffer<Item = T>> Append<&[T]> for List<B> {
     #[inline]
     fn push_repeated(&mut self, item: T, count: usize) -> Result<(), TensorError> {
         self.append(count)?.fill(item);
+        Ok(())
+    }
+
+    #[inline]
+    fn push_gathered(
+        &mut self,
+        values: &[T],
+        places: impl ExactSizeIterator<Item = usize>,
+    ) -> Result<(), TensorError> {
+        let slots = self.append(places.len())?;
+        slots.iter_mut().zip(places).for_each(|(slot, place)| *slot = values[place]);
+        Ok(())
+    }
+
+    #[inline]
+    fn push_scattered(
+        &mut self,
+        count: usize,
+        fill: T,
+        items: impl Iterator<Item = (usize, T)>,
+    ) -> Result<(), TensorError> {
+        let slots = self.append(count)?;
+        slots.fill(fill);
+        items.for_each(|(place, item)| slots[place] = item);
         Ok(())
     }
 }

@@ -158,6 +158,11 @@ impl<O: Buffer<Item = u32>> Offsets<O> {
         self.0.truncate(len.saturating_add(1));
     }
 
+    pub(super) fn reserve(&mut self, count: usize) -> Result<(), TensorError> {
+        let first = usize::from(count > 0 && <[u32]>::is_empty(&self.0));
+        Ok(self.0.reserve(count.saturating_add(first))?)
+    }
+
     /// Adds `strings`, `times` over, with their bytes in the `room` lent for a given total.
     #[inline]
     pub(super) fn extend<'b>(
@@ -166,27 +171,49 @@ impl<O: Buffer<Item = u32>> Offsets<O> {
         times: usize,
         room: impl FnOnce(usize) -> Result<&'b mut [u8], TensorError>,
     ) -> Result<(), TensorError> {
-        const LIMIT: usize = u32::MAX as usize;
         let (count, size) = (strings.len(), strings.bytes.len());
-        if count == 0 || times == 0 {
-            return Ok(());
-        }
-        let start = self.bytes_len();
-        let end = size.checked_mul(times).and_then(|added| added.checked_add(start));
-        let end = end.filter(|&end| u32::try_from(end).is_ok());
-        let bytes = room(end.ok_or(TensorError::TooLarge { limit: LIMIT })?)?;
-        let first = usize::from(<[u32]>::is_empty(&self.0));
-        let slots = self.0.append(count.saturating_mul(times).saturating_add(first))?;
-        let (zero, ends) = slots.split_at_mut(first);
-        zero.fill(0);
-        for (time, ends) in ends.chunks_exact_mut(count).enumerate() {
-            let start = start + time * size;
-            bytes[start..start + size].copy_from_slice(strings.bytes);
+        let (start, bytes, ends) =
+            self.open(count.saturating_mul(times), size.saturating_mul(times), room)?;
+        for (time, ends) in ends.chunks_exact_mut(count.max(1)).enumerate() {
+            bytes[time * size..][..size].copy_from_slice(strings.bytes);
             for (index, end) in ends.iter_mut().enumerate() {
-                *end = (start + strings.start(index + 1)) as u32;
+                *end = (start + time * size + strings.start(index + 1)) as u32;
             }
         }
         Ok(())
+    }
+
+    fn push_blank<'b>(
+        &mut self,
+        lengths: impl ExactSizeIterator<Item = usize> + Clone,
+        room: impl FnOnce(usize) -> Result<&'b mut [u8], TensorError>,
+    ) -> Result<&'b mut [u8], TensorError> {
+        let size = lengths.clone().fold(0, usize::saturating_add);
+        let (mut offset, bytes, ends) = self.open(lengths.len(), size, room)?;
+        for (end, len) in ends.iter_mut().zip(lengths) {
+            offset += len;
+            *end = offset as u32;
+        }
+        Ok(bytes)
+    }
+
+    /// Adds `count` strings of `size` bytes in all. Gives the offset at which they start,
+    /// and their bytes and ends, which the caller must fill.
+    #[inline]
+    fn open<'b>(
+        &mut self,
+        count: usize,
+        size: usize,
+        room: impl FnOnce(usize) -> Result<&'b mut [u8], TensorError>,
+    ) -> Result<(usize, &'b mut [u8], &mut [u32]), TensorError> {
+        let start = self.bytes_len();
+        let end = start.checked_add(size).filter(|&end| u32::try_from(end).is_ok());
+        let end = end.ok_or(TensorError::TooLarge { limit: u32::MAX as usize })?;
+        let bytes = &mut room(end)?[start..end];
+        let first = usize::from(count > 0 && <[u32]>::is_empty(&self.0));
+        let (zero, ends) = self.0.append(count.saturating_add(first))?.split_at_mut(first);
+        zero.fill(0);
+        Ok((start, bytes, ends))
     }
 }
 
@@ -207,6 +234,14 @@ impl<B: Buffer<Item = u8>, O: Buffer<Item = u32>> StringList<B, O> {
     #[inline]
     pub fn push(&mut self, string: &[u8]) -> Result<(), TensorError> {
         self.extend(Strings::one(string), 1)
+    }
+
+    /// Adds strings of these `lengths`, and lends their bytes to be filled.
+    pub(crate) fn push_blank(
+        &mut self,
+        lengths: impl ExactSizeIterator<Item = usize> + Clone,
+    ) -> Result<&mut [u8], TensorError> {
+        self.offsets.push_blank(lengths, |len| Ok(self.bytes.room(len)?))
     }
 
     #[inline]
@@ -231,6 +266,10 @@ impl<B: Buffer<Item = u8>, O: Buffer<Item = u32>> Store for StringList<B, O> {
     #[inline]
     fn truncate(&mut self, len: usize) {
         self.offsets.truncate(len);
+    }
+
+    fn reserve_values(&mut self, count: usize) -> Result<(), TensorError> {
+        self.offsets.reserve(count)
     }
 
     fn push_zeros(&mut self, count: usize) -> Result<(), TensorError> {

@@ -1,0 +1,150 @@
+//! Operations whose result is in row-major order.
+//!
+//! They need no scratch space. The keys that are sorted lie at the front of the output's
+//! own indices, and are then replaced by the indices from the back, which overwrites
+//! only keys that have been used.
+
+use super::{Sparse, SparseBuilder};
+use crate::buffer::Buffer;
+use crate::tensor::{Append, Index, Shape, TensorError, Values};
+
+impl<V: Values, I: Index> Sparse<'_, V, I> {
+    /// The entries in row-major order. Those with the same index keep their order.
+    pub fn reorder<'o, S: Append<V>, B: Buffer<Item = I>>(
+        &self,
+        out: &'o mut SparseBuilder<S, B>,
+    ) -> Result<Sparse<'o, S::Values<'o>, I>, TensorError> {
+        out.write(self.dtype(), self.shape, self.len(), |indices, values| {
+            self.write_sorted(0, indices, values)
+        })
+    }
+
+    /// `tensors` joined along `axis`, in row-major order. Their other dimensions must agree.
+    pub fn concat<'o, S: Append<V>, B: Buffer<Item = I>>(
+        tensors: &[Self],
+        axis: usize,
+        out: &'o mut SparseBuilder<S, B>,
+    ) -> Result<Sparse<'o, S::Values<'o>, I>, TensorError> {
+        let first = tensors.first().ok_or(TensorError::NoInputs)?;
+        let (rank, first_size) = (first.shape.rank(), first.shape.dim(axis)?);
+        let (mut size, mut entries) = (0usize, 0usize);
+        for tensor in tensors {
+            tensor.dtype().require(first.dtype())?;
+            TensorError::check_rank(rank, tensor.shape.rank())?;
+            let others = tensor.shape.with_dim(axis, first_size);
+            TensorError::check_dims(first.shape.dims(), others.dims())?;
+            size = size.saturating_add(tensor.shape.dims()[axis]);
+            entries = entries.saturating_add(tensor.len());
+        }
+        out.write(
+            first.dtype(),
+            first.shape.with_dim(axis, size),
+            entries,
+            |mut indices, values| {
+                if axis > 0 {
+                    return interleave(tensors, axis, indices, values);
+                }
+                let mut first_row = 0;
+                for tensor in tensors {
+                    let (own, rest) = indices.split_at_mut(tensor.indices.len());
+                    tensor.write_sorted(first_row, own, values)?;
+                    (indices, first_row) = (rest, first_row + tensor.shape.dims()[0]);
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Writes the entries in order, with `first_row` added to their first coordinate.
+    fn write_sorted(
+        &self,
+        first_row: usize,
+        indices: &mut [I],
+        values: &mut impl Append<V>,
+    ) -> Result<(), TensorError> {
+        let (len, rank) = (I::admit(self.len())?, self.shape.rank());
+        if rank == 0 || self.check_order().is_ok() {
+            indices.copy_from_slice(self.indices);
+            values.push_all(self.values)?;
+        } else {
+            self.sort_entries(&mut indices[..len]);
+            values
+                .push_gathered(self.values, indices[..len].iter().map(|entry| entry.as_usize()))?;
+            for place in (0..len).rev() {
+                let index = self.index(indices[place].as_usize());
+                indices[place * rank..][..rank]
+                    .iter_mut()
+                    .zip(index)
+                    .for_each(|(to, &at)| *to = at);
+            }
+        }
+        if first_row > 0 {
+            let rows = indices.iter_mut().step_by(rank);
+            rows.for_each(|row| *row = I::from_usize(row.as_usize() + first_row));
+        }
+        Ok(())
+    }
+
+    /// Fills `order` with the entries' numbers, in row-major order.
+    fn sort_entries(&self, order: &mut [I]) {
+        let entry_bits = usize::BITS - order.len().leading_zeros();
+        if self.shape.count().is_ok_and(|places| places <= I::LIMIT >> entry_bits) {
+            // Place and entry fit in one number, and sorting numbers is several times faster.
+            for (entry, key) in order.iter_mut().enumerate() {
+                *key = I::from_usize(place(&self.shape, self.index(entry)) << entry_bits | entry);
+            }
+            order.sort_unstable();
+            let entry_mask = (1 << entry_bits) - 1;
+            order.iter_mut().for_each(|key| *key = I::from_usize(key.as_usize() & entry_mask));
+        } else {
+            order.iter_mut().enumerate().for_each(|(entry, key)| *key = I::from_usize(entry));
+            order.sort_unstable_by_key(|&entry| (self.index(entry.as_usize()), entry));
+        }
+    }
+}
+
+/// The place of `index` in row-major order, for a shape whose count is known to fit.
+#[inline]
+pub(super) fn place<I: Index>(shape: &Shape, index: &[I]) -> usize {
+    index.iter().zip(shape.dims()).fold(0, |place, (at, &dim)| place * dim + at.as_usize())
+}
+
+/// Joins `tensors` along an `axis` above 0, where their entries take turns.
+fn interleave<V: Values, I: Index>(
+    tensors: &[Sparse<'_, V, I>],
+    axis: usize,
+    indices: &mut [I],
+    values: &mut impl Append<V>,
+) -> Result<(), TensorError> {
+    let rank = tensors[0].shape.rank();
+    let len = indices.len() / rank;
+    let keys = &mut indices.as_chunks_mut().0[..len];
+    let mut slots = keys.iter_mut();
+    for (number, tensor) in tensors.iter().enumerate() {
+        let (number, entries) = (I::admit(number)?, I::admit(tensor.len())?);
+        for (entry, key) in (0..entries).zip(&mut slots) {
+            *key = [number, entry].map(I::from_usize);
+        }
+    }
+    keys.sort_unstable_by_key(|&[number, entry]: &[I; 2]| {
+        let (outer, inner) = tensors[number.as_usize()].index(entry.as_usize()).split_at(axis);
+        (outer, number, inner, entry)
+    });
+    for [number, entry] in keys.iter().map(|key| key.map(I::as_usize)) {
+        values.push_all(tensors[number].values.run(entry..entry + 1))?;
+    }
+    // Where a tensor starts along `axis`, found by walking from the one last asked about.
+    let (mut current, mut start) = (0, 0);
+    for place in (0..len).rev() {
+        let (number, entry) = (indices[2 * place].as_usize(), indices[2 * place + 1].as_usize());
+        let sizes = |range: core::ops::Range<usize>| -> usize {
+            tensors[range].iter().map(|tensor| tensor.shape.dims()[axis]).sum()
+        };
+        start = start + sizes(current.min(number)..number) - sizes(number..current.max(number));
+        current = number;
+        let index = &mut indices[place * rank..][..rank];
+        index.copy_from_slice(tensors[number].index(entry));
+        index[axis] = I::from_usize(index[axis].as_usize() + start);
+    }
+    Ok(())
+}
