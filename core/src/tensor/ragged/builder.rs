@@ -314,6 +314,14 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
     }
 }
 
+impl<S: Store + Default, B: Buffer<Item: Index> + Default, const LEVELS: usize> Default
+    for RaggedBuilder<S, B, LEVELS>
+{
+    fn default() -> Self {
+        Self::new(S::default(), core::array::from_fn(|_| B::default()))
+    }
+}
+
 impl<S: Store, B: Buffer<Item: Index>, const LEVELS: usize> fmt::Debug
     for RaggedBuilder<S, B, LEVELS>
 {

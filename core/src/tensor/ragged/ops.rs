@@ -7,6 +7,14 @@ use crate::buffer::Buffer;
 use crate::tensor::{Append, Index, PartialShape, TensorError, Values};
 
 impl<'a, V: Values, I: Index> Ragged<'a, V, I> {
+    /// The same tensor, in `out`.
+    pub fn copy<'o, S: Append<V>, B: Buffer<Item = I>, const LEVELS: usize>(
+        &self,
+        out: &'o mut RaggedBuilder<S, B, LEVELS>,
+    ) -> Result<Ragged<'o, S::Values<'o>, I>, TensorError> {
+        self.pick(0, None, out, |_, rows| Some(rows))
+    }
+
     /// The tensor whose rows are `tensors`, which all have one rank.
     ///
     /// Its ragged rank is one more than theirs, or reaches the last dimension on which they differ.

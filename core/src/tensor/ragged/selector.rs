@@ -13,10 +13,9 @@ use crate::tensor::{Dense, Index, IntoValues, TensorError, Values};
 /// use feedline_core::random::Philox;
 /// use feedline_core::tensor::{Ragged, RandomItemSelector};
 ///
-/// let (start, end) = (101, 102);
-/// let tokens = Ragged::from_splits(&[start, 7, 8, 9, end], &[0, 5])?;
-/// let unselectable = [start, end];
-/// let selector = RandomItemSelector::new(0.5, 10, &unselectable)?;
+/// // 101 and 102 mark the start and the end, and must stay.
+/// let tokens = Ragged::from_splits(&[101, 7, 8, 9, 102], &[0, 5])?;
+/// let selector = RandomItemSelector::new(0.5, 10, &[101, 102])?;
 ///
 /// let (mut scratch, mut mask) = ([0; 5], [false; 5]);
 /// let mask = selector.select(&tokens, 1, &mut Philox::new(1), &mut scratch, &mut mask)?;

@@ -237,6 +237,12 @@ impl<I: Index, S: Store, B: Buffer<Item = I>> SparseBuilder<S, B> {
     }
 }
 
+impl<S: Store + Default, B: Buffer<Item: Index> + Default> Default for SparseBuilder<S, B> {
+    fn default() -> Self {
+        Self::new(S::default(), B::default())
+    }
+}
+
 impl<S: Store, B: Buffer<Item: Index>> fmt::Debug for SparseBuilder<S, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.view().fmt(f)

@@ -7,6 +7,17 @@ use crate::tensor::odometer::Odometer;
 use crate::tensor::{Append, Dense, Index, MAX_RANK, PartialShape, Shape, TensorError, Values};
 
 impl<V: Values, I: Index> Sparse<'_, V, I> {
+    /// The same tensor, in `out`.
+    pub fn copy<'o, S: Append<V>, B: Buffer<Item = I>>(
+        &self,
+        out: &'o mut SparseBuilder<S, B>,
+    ) -> Result<Sparse<'o, S::Values<'o>, I>, TensorError> {
+        out.write(self.dtype(), self.shape, self.len(), |indices, values| {
+            indices.copy_from_slice(self.indices);
+            values.push_all(self.values)
+        })
+    }
+
     /// The dense tensor with `fill` wherever there is no entry.
     /// The entries must pass [`check_order`](Self::check_order).
     pub fn to_dense<'o, S: Append<V>>(

@@ -77,6 +77,13 @@ fn room(words: &mut impl Buffer<Item = u64>, len: usize) -> Result<&mut [u8], Te
     Ok(bytemuck::cast_slice_mut(words.room(len.div_ceil(size_of::<u64>()))?))
 }
 
+/// An empty list of `float32`. An operation that writes to it gives it the dtype of its result.
+impl<W: Buffer<Item = u64> + Default, O: Buffer<Item = u32> + Default> Default for AnyList<W, O> {
+    fn default() -> Self {
+        Self::new(DType::F32, W::default(), O::default())
+    }
+}
+
 impl<W, O> Sealed for AnyList<W, O> {}
 
 impl<W: Buffer<Item = u64>, O: Buffer<Item = u32>> Store for AnyList<W, O> {
