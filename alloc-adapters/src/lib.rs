@@ -18,4 +18,4 @@ pub mod structure;
 pub mod tensor;
 pub mod text;
 
-pub use feedline_core::{feed, format, random, window, wire};
+pub use feedline_core::{capture, feed, format, random, source, window, wire};

@@ -7,7 +7,8 @@
 //!
 //! | Floor | Modules |
 //! |---|---|
-//! | 5 | [`feed`], [`sequence`] |
+//! | 6 | [`capture`] |
+//! | 5 | [`source`], [`feed`], [`sequence`] |
 //! | 4 | [`format`](mod@format) |
 //! | 3 | [`queue`], [`batch`], [`window`] |
 //! | 2 | [`structure`] |
@@ -25,11 +26,13 @@ extern crate std;
 
 pub mod batch;
 pub mod buffer;
+pub mod capture;
 pub mod feed;
 pub mod format;
 pub mod queue;
 pub mod random;
 pub mod sequence;
+pub mod source;
 pub mod structure;
 pub mod tensor;
 pub mod text;

@@ -17,4 +17,4 @@ pub mod text;
 pub mod wire;
 
 pub use error::{Error, ErrorKind, Place, Result, printable};
-pub use feedline_alloc::{buffer, feed, random, registry, tensor, window};
+pub use feedline_alloc::{buffer, capture, feed, random, registry, source, tensor, window};

@@ -1,0 +1,81 @@
+//! What a device saw and produced, as TFRecord, for `feedline replay` and `feedline build`.
+//!
+//! A [`Capture`] steps a feed in its stead, and notes the raw frames, the losses and a
+//! checksum of each window. The records wait in its buffer until a sink takes them.
+//! If the sink is too slow, whole records are dropped and counted; sampling never waits.
+//!
+//! ```
+//! use feedline_core::capture::{self, Capture, Record};
+//! use feedline_core::feed::{Channel, Feed, Recipe};
+//! use feedline_core::format::tfrecord::Records;
+//! use feedline_core::queue::ring::Ring;
+//! use feedline_core::window::{Scale, Windowing};
+//! use feedline_core::wire::Portable;
+//!
+//! const RECIPE: Recipe<[i16; 1], f32> =
+//!     Recipe::new(&[Channel::new("x", Scale::IDENTITY)], Windowing::new(2, 2));
+//! let mut ring = Ring::new([[0]; 8]);
+//! let (mut tx, mut rx) = ring.split();
+//! let feed = Feed::new(&RECIPE, [0.0; RECIPE.storage_len()])?;
+//! let mut capture = Capture::new(feed, [0; capture::storage_len(&RECIPE)], 1000)?;
+//!
+//! tx.push_slice(&[[7], [8]]);
+//! let now_ms = 40;
+//! while capture.advance(&mut rx, now_ms) {
+//!     assert_eq!(capture.window().samples(), [7.0, 8.0]);
+//! }
+//!
+//! let last = Records::new(capture.pending(), Portable).last().unwrap()?;
+//! let Record::Frames(frames) = Record::parse(last.data)? else { unreachable!() };
+//! assert_eq!(frames.readings, [7, 0, 8, 0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod outbox;
+mod read;
+mod recorder;
+mod write;
+
+pub use read::{Header, Record, RecordError};
+pub use recorder::{Capture, storage_len};
+
+use crate::window::ModelInput;
+use crate::wire::{Checksum, Portable};
+
+/// The layout of the records, which the header states.
+const VERSION: i64 = 1;
+
+/// A run of frames with no gap in it. A run ends wherever a window does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Frames<'a> {
+    /// How many frames the feed took before these. A jump means that records are missing.
+    pub first: u64,
+    /// How many frames were lost before these, on their way from the sensor to the feed.
+    pub lost: u64,
+    /// The readings, little-endian, frame after frame.
+    pub readings: &'a [u8],
+    /// The device's clock when the run ended.
+    pub time: u32,
+    /// How many more frames were waiting in the ring at that time.
+    pub backlog: u32,
+    /// The window that the last frame made whole, if it did.
+    pub window: Option<WindowMark>,
+}
+
+/// What a capture keeps of a window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct WindowMark {
+    /// How many windows came before it.
+    pub number: u64,
+    /// The [`window_crc`] of its samples.
+    pub crc: u32,
+}
+
+/// The CRC-32C of a window's samples, little-endian.
+pub fn window_crc<M: ModelInput>(samples: &[M]) -> u32 {
+    Portable.append(0, bytemuck::cast_slice(samples))
+}

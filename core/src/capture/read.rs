@@ -1,0 +1,148 @@
+//! A capture's records from Examples. `write.rs` is its mirror.
+
+use core::fmt;
+
+use super::write::Key;
+use super::{Frames, VERSION, WindowMark};
+use crate::feed::Channel;
+use crate::format::example::{ExampleView, FeatureView};
+use crate::window::{OnGap, Quantizer, Scale, Windowing};
+use crate::wire::Malformed;
+
+/// One record of a capture.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Record<'a> {
+    /// The device's constants, which come again every so often.
+    Header(Header<'a>),
+    /// A run of frames.
+    Frames(Frames<'a>),
+}
+
+/// The constants that a device ran with.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Header<'a> {
+    /// The fingerprint of the lock that its recipe came from.
+    pub fingerprint: u64,
+    /// Whether its readings are `i16` counts rather than `f32` units.
+    pub reads_counts: bool,
+    /// Whether its windows are `i8` rather than `f32`.
+    pub makes_int8: bool,
+    /// How it cuts the stream.
+    pub windowing: Windowing,
+    /// The frames a second that its recipe expects.
+    pub rate_hz: f32,
+    /// The ticks a second of [`Frames::time`]; 0 if it has no clock.
+    pub tick_hz: u32,
+    example: ExampleView<'a>,
+}
+
+impl<'a> Record<'a> {
+    /// Reads the data of one TFRecord record.
+    pub fn parse(data: &'a [u8]) -> Result<Self, RecordError> {
+        let example = ExampleView::new(data).map_err(RecordError::Malformed)?;
+        if example.get("feedline_capture").is_some() {
+            return Header::parse(example).map(Self::Header);
+        }
+        let ([first], [lost]) = (ints(example, "first")?, ints(example, "lost")?);
+        let [readings] = values(example, "readings", |feature| feature.bytes())?;
+        let [time, backlog] = ints(example, "time")?.map(|value| value as u32);
+        let window = ints(example, "window").ok();
+        let window = window.map(|[number, crc]| WindowMark { number, crc: crc as u32 });
+        Ok(Self::Frames(Frames { first, lost, readings, time, backlog, window }))
+    }
+}
+
+impl<'a> Header<'a> {
+    fn parse(example: ExampleView<'a>) -> Result<Self, RecordError> {
+        let [version] = ints(example, "feedline_capture")?;
+        if version != VERSION as u64 {
+            return Err(RecordError::UnknownVersion { found: version });
+        }
+        let [reading, input] = values(example, "types", |feature| feature.bytes())?;
+        let [size, hop, flags_gaps] =
+            ints(example, "windowing")?.map(|value| usize::try_from(value).unwrap_or(usize::MAX));
+        let on_gap = if flags_gaps == 0 { OnGap::Restart } else { OnGap::Flag };
+        let ([fingerprint], [tick_hz]) = (ints(example, "fingerprint")?, ints(example, "tick_hz")?);
+        let [rate_hz] = values(example, "rate_hz", |feature| feature.floats())?;
+        let header = Self {
+            fingerprint,
+            reads_counts: reading == b"int16",
+            makes_int8: input == b"int8",
+            windowing: Windowing::new(size, hop).with_on_gap(on_gap),
+            rate_hz,
+            tick_hz: tick_hz as u32,
+            example,
+        };
+        header.channels().next().map(|_| header).ok_or(RecordError::Missing { feature: "s00" })
+    }
+
+    /// The channels, in the order of a frame's readings.
+    pub fn channels(&self) -> impl Iterator<Item = Channel<'a>> + use<'a> {
+        let example = self.example;
+        (0..Key::MAX_CHANNELS).map_while(move |index| {
+            let name = example.get(Key::name(index).as_str())?.bytes().next()?;
+            let numbers = example.get(Key::scale(index).as_str())?.floats();
+            let [counts_per_unit, mean, deviation, step, zero_point] = exactly(numbers)?;
+            let scale = Scale::new(mean, deviation)
+                .with_counts_per_unit(counts_per_unit)
+                .with_quantizer(Quantizer::new(step, zero_point as i8));
+            Some(Channel::new(str::from_utf8(name).ok()?, scale))
+        })
+    }
+}
+
+fn ints<const N: usize>(
+    example: ExampleView<'_>,
+    name: &'static str,
+) -> Result<[u64; N], RecordError> {
+    values(example, name, |feature| feature.ints().map(|value| value as u64))
+}
+
+fn values<'a, I: Iterator, const N: usize>(
+    example: ExampleView<'a>,
+    feature: &'static str,
+    read: impl FnOnce(FeatureView<'a>) -> I,
+) -> Result<[I::Item; N], RecordError> {
+    example.get(feature).map(read).and_then(exactly).ok_or(RecordError::Missing { feature })
+}
+
+fn exactly<T, const N: usize>(values: impl Iterator<Item = T>) -> Option<[T; N]> {
+    let mut list = heapless::Vec::<T, N>::new();
+    values.into_iter().try_for_each(|value| list.push(value).ok())?;
+    list.into_array().ok()
+}
+
+/// Why a record is not one of a capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum RecordError {
+    /// It is not an Example.
+    Malformed(Malformed),
+    /// It lacks a feature, or has it with other values.
+    Missing {
+        /// The feature's name.
+        feature: &'static str,
+    },
+    /// A later release wrote it.
+    UnknownVersion {
+        /// The layout that it has.
+        found: u64,
+    },
+}
+
+impl fmt::Display for RecordError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Malformed(error) => write!(f, "not a capture's record: {error}"),
+            Self::Missing { feature } => write!(f, "not a capture's record: it has no `{feature}`"),
+            Self::UnknownVersion { found } => {
+                write!(f, "the capture has layout {found}, which needs a later release")
+            }
+        }
+    }
+}
+
+impl core::error::Error for RecordError {}

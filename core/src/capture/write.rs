@@ -1,0 +1,99 @@
+//! A capture's records as Examples. `read.rs` is its mirror.
+
+use super::{Frames, VERSION};
+use crate::feed::{Frame, Recipe};
+use crate::format::example::Feature::{Bytes, Floats, Ints};
+use crate::format::example::{Example, Feature};
+use crate::format::tfrecord::Payload;
+use crate::window::{ModelInput, OnGap, Reading};
+use crate::wire::Sink;
+
+/// Bounds on a record's size, without the names or readings in it.
+pub(super) const HEADER_OVERHEAD: usize = 256;
+pub(super) const CHANNEL_OVERHEAD: usize = 64;
+pub(super) const FRAMES_OVERHEAD: usize = 208;
+
+/// The device's constants.
+pub(super) struct Constants<'a, F, M> {
+    pub(super) recipe: &'a Recipe<'a, F, M>,
+    pub(super) tick_hz: u32,
+}
+
+impl<F: Frame, M: ModelInput> Payload for Constants<'_, F, M> {
+    fn write_to<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
+        let windowing = self.recipe.windowing();
+        let on_gap = i64::from(windowing.on_gap() == OnGap::Flag);
+        Example::new(&[
+            ("feedline_capture", Ints(&[VERSION])),
+            ("fingerprint", Ints(&[self.recipe.fingerprint() as i64])),
+            ("types", Bytes(&[reading_name::<F::Reading>(), input_name::<M>()])),
+            ("windowing", Ints(&[windowing.size() as i64, windowing.hop() as i64, on_gap])),
+            ("rate_hz", Floats(&[self.recipe.rate_hz()])),
+            ("tick_hz", Ints(&[self.tick_hz.into()])),
+        ])
+        .write_to(sink)?;
+        // Examples that follow one another read as one, so no list need be built.
+        for (index, channel) in self.recipe.channels().iter().enumerate() {
+            let (scale, quantizer) = (channel.scale(), channel.scale().quantizer());
+            let numbers = [
+                scale.counts_per_unit(),
+                scale.mean(),
+                scale.deviation(),
+                quantizer.scale(),
+                quantizer.zero_point().into(),
+            ];
+            Example::new(&[
+                (Key::name(index).as_str(), Bytes(&[channel.name().as_bytes()])),
+                (Key::scale(index).as_str(), Floats(&numbers)),
+            ])
+            .write_to(sink)?;
+        }
+        Ok(())
+    }
+}
+
+const fn reading_name<R: Reading>() -> &'static [u8] {
+    if R::IS_COUNTS { b"int16" } else { b"float32" }
+}
+
+const fn input_name<M: ModelInput>() -> &'static [u8] {
+    if M::IS_INT8 { b"int8" } else { b"float32" }
+}
+
+/// The name of a channel's feature: a letter and its number in two hex digits, such as `s0a`.
+pub(super) struct Key([u8; 3]);
+
+impl Key {
+    pub(super) const MAX_CHANNELS: usize = 256;
+
+    pub(super) fn name(channel: usize) -> Self {
+        Self::new(b'n', channel)
+    }
+
+    pub(super) fn scale(channel: usize) -> Self {
+        Self::new(b's', channel)
+    }
+
+    fn new(letter: u8, channel: usize) -> Self {
+        let digit = |value: usize| b"0123456789abcdef"[value % 16];
+        Self([letter, digit(channel / 16), digit(channel)])
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        str::from_utf8(&self.0).unwrap_or_default()
+    }
+}
+
+impl Payload for Frames<'_> {
+    fn write_to<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
+        let window = self.window.map(|mark| [mark.number as i64, mark.crc.into()]);
+        let features: [(&str, Feature<'_>); 5] = [
+            ("first", Ints(&[self.first as i64])),
+            ("lost", Ints(&[self.lost as i64])),
+            ("readings", Bytes(&[self.readings])),
+            ("time", Ints(&[self.time.into(), self.backlog.into()])),
+            ("window", Ints(window.as_ref().map_or(&[], |window| window))),
+        ];
+        Example::new(&features).write_to(sink)
+    }
+}
