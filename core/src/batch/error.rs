@@ -1,0 +1,64 @@
+use core::fmt;
+
+use crate::buffer::TooSmall;
+use crate::tensor::TensorError;
+
+/// Why a row or a setting was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum BatchError {
+    /// A whole batch is waiting for [`advance`](super::Batcher::advance).
+    Full,
+    /// A column refused its part of a row.
+    Column {
+        /// The column's place in its tuple or spec, counted from 0.
+        index: usize,
+        /// Its reason.
+        error: TensorError,
+    },
+    /// The batch size is zero.
+    ZeroSize,
+    /// A bucket boundary is zero, or not above the one before it.
+    Boundary {
+        /// Its place in the list.
+        position: usize,
+    },
+}
+
+impl BatchError {
+    /// The same error, from the column at `index`.
+    pub(super) const fn in_column(self, index: usize) -> Self {
+        match self {
+            Self::Column { error, .. } => Self::Column { index, error },
+            other => other,
+        }
+    }
+}
+
+impl From<TensorError> for BatchError {
+    fn from(error: TensorError) -> Self {
+        Self::Column { index: 0, error }
+    }
+}
+
+impl From<TooSmall> for BatchError {
+    fn from(error: TooSmall) -> Self {
+        TensorError::from(error).into()
+    }
+}
+
+impl fmt::Display for BatchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Full => f.write_str("a whole batch has not been taken yet"),
+            Self::Column { index, error } => write!(f, "column {index}: {error}"),
+            Self::ZeroSize => f.write_str("the batch size must be at least 1"),
+            Self::Boundary { position } => {
+                write!(f, "bucket boundaries must rise from 1, and number {position} does not")
+            }
+        }
+    }
+}
+
+impl core::error::Error for BatchError {}
