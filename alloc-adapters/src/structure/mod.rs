@@ -1,4 +1,8 @@
-//! [`feedline_core::structure`] on the heap.
+//! [`feedline_core::structure`], with specs and values that own their data.
 
-#[allow(unused_imports)]
+mod element;
+mod spec;
+
+pub use element::ElementBuf;
 pub use feedline_core::structure::*;
+pub use spec::SpecBuf;

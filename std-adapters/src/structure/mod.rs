@@ -1,4 +1,19 @@
-//! [`feedline_alloc::structure`] with threads.
+//! Specs of nested values, and elements: all of [`feedline_alloc::structure`].
+//!
+//! ```
+//! use feedline::structure::{checked, spec};
+//!
+//! let mut frames = checked(spec!(i16[3]), [[1i16, 2]]);
+//! let error = feedline::Error::from(frames.next().unwrap().unwrap_err());
+//! assert_eq!(error.to_string(), "dimension 0: expected size 3, found 2");
+//! ```
 
-#[allow(unused_imports)]
 pub use feedline_alloc::structure::*;
+
+use crate::Error;
+
+impl From<StructureError> for Error {
+    fn from(error: StructureError) -> Self {
+        Self::data(error)
+    }
+}

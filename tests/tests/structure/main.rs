@@ -1,0 +1,3 @@
+//! Specs, nested values and their encodings.
+
+mod plain;
