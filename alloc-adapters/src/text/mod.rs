@@ -1,4 +1,6 @@
-//! [`feedline_core::text`] on the heap.
+//! [`feedline_core::text`] on the heap: a vocabulary made at run time.
 
-#[allow(unused_imports)]
+mod vocabulary;
+
 pub use feedline_core::text::*;
+pub use vocabulary::HashVocabulary;

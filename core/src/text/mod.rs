@@ -1,1 +1,40 @@
-//! Strings and lookup.
+//! The string and lookup helpers of input pipelines, with TensorFlow's results.
+//!
+//! Nothing here holds its output. What makes text returns a value that prints
+//! it, and [`write()`] prints into any [`Sink`], such as a buffer of the caller's.
+//!
+//! ```
+//! use feedline_core::buffer::List;
+//! use feedline_core::text::{self, Fill, NumberFormat, Vocabulary, vocabulary};
+//!
+//! let shard = NumberFormat::new().width(5).fill(Fill::Zeros).of(3)?;
+//! let mut name = List::new([0; 32]);
+//! text::write(&mut name, text::format("train-{}.tfrecord", &[&shard])?)?;
+//! assert_eq!(*name, *b"train-00003.tfrecord");
+//! assert_eq!(text::substring(&name, -8, 2)?, b"tf");
+//!
+//! const GESTURES: Vocabulary<3> = vocabulary!["wave", "clap", "rest"];
+//! assert_eq!(["clap", "jump"].map(|word| GESTURES.id(word)), [1, -1]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bytes;
+mod error;
+mod number;
+mod summary;
+mod template;
+mod value;
+mod vocabulary;
+
+pub use bytes::{Joined, Operand, join, substring};
+pub use error::TextError;
+pub use number::{Fill, Formatted, Notation, NumberFormat};
+pub use summary::Summary;
+pub use template::{format, write};
+pub use value::Value;
+pub use vocabulary::{Unknown, Vocabulary};
+
+#[doc(inline)]
+pub use crate::__vocabulary as vocabulary;
+#[cfg(doc)]
+use crate::wire::Sink;

@@ -1,0 +1,121 @@
+//! What pipelines use the helpers for, and what they refuse.
+
+use feedline::buffer::{Heap, List, TooSmall};
+use feedline::text::Operand::{Each, Scalar};
+use feedline::text::{self, *};
+use feedline::wire::measure;
+use feedline_tests::seeded;
+use rand::RngExt;
+
+fn joined(operands: &[Operand<'_, &str>], separator: &str) -> Result<Vec<String>, TextError> {
+    let write = |joined: Joined<'_, &str>| {
+        let mut bytes = List::new([0; 64]);
+        joined.write(&mut bytes).unwrap();
+        assert_eq!(measure(|sink| joined.write(sink)), bytes.len());
+        String::from_utf8(bytes.to_vec()).unwrap()
+    };
+    Ok(join(operands, separator.as_bytes())?.map(write).collect())
+}
+
+#[test]
+fn join_broadcasts_scalars_and_nothing_else() {
+    let (pair, a) = (Each(&["a", "b"]), Scalar("a"));
+    assert_eq!(joined(&[pair, a], "").unwrap(), ["aa", "ba"]);
+    assert_eq!(joined(&[pair, a], "--").unwrap(), ["a--a", "b--a"]);
+    assert_eq!(joined(&[pair, a, pair], "--").unwrap(), ["a--a--a", "b--a--b"]);
+    assert_eq!(joined(&[a; 4], "!").unwrap(), ["a!a!a!a"]);
+    assert_eq!(joined(&[], "!").unwrap(), [""]);
+    assert_eq!(joined(&[Each(&[]), a], "").unwrap(), [""; 0]);
+    assert_eq!(joined(&[Each(&["a"]), a, pair], ""), Err(TextError::OtherShape { operand: 2 }));
+}
+
+#[test]
+fn keys_losses_and_file_names_are_built_from_numbers() {
+    let print = |number: Result<Formatted, _>| number.unwrap().to_string();
+    let id = print(NumberFormat::new().of(9_999_999));
+    assert_eq!(joined(&[Scalar("key_"), Scalar(&id)], "").unwrap(), ["key_9999999"]);
+    let loss = print(NumberFormat::new().precision(3).of(41.5f32));
+    assert_eq!(joined(&[Scalar("trained"), Scalar(&loss)], "").unwrap(), ["trained41.500"]);
+
+    let five = NumberFormat::new().width(5).fill(Fill::Zeros);
+    let (shard, shards) = (five.of(3).unwrap(), five.of(12).unwrap());
+    let part = format("_temp/part-{}-of-{}", &[&shard, &shards]).unwrap().to_string();
+    let prefix = joined(&[Scalar("dir/ckpt"), Scalar(&part)], "").unwrap();
+    assert_eq!(prefix, ["dir/ckpt_temp/part-00003-of-00012"]);
+
+    let name = format("/tf_record.{}.txt", &[&Value::from(8)]).unwrap().to_string();
+    assert_eq!(name, "/tf_record.8.txt");
+    assert_eq!(substring(b"Record 0 of file 8", 2, 1000).unwrap(), b"cord 0 of file 8");
+}
+
+#[test]
+fn the_greatest_width_and_precision_print_in_full() {
+    let precise = NumberFormat::new().precision(u8::MAX);
+    assert_eq!(precise.of(f64::MAX).unwrap().to_string(), format!("{:.255}", f64::MAX));
+    let shortest = precise.notation(Notation::Shortest);
+    assert_eq!(shortest.of(0.000_244_140_625).unwrap().to_string(), "0.000244140625");
+    let wide = NumberFormat::new().width(u16::MAX);
+    assert_eq!(wide.of(u64::MAX).unwrap().to_string(), format!("{:65535}", u64::MAX));
+    assert_eq!(wide.of(true).unwrap().to_string(), "true");
+    assert_eq!(NumberFormat::new().of(-f64::NAN).unwrap().to_string(), "nan");
+}
+
+#[test]
+fn wrong_input_is_refused_with_its_numbers() {
+    assert_eq!(NumberFormat::new().precision(2).of(7).unwrap_err(), TextError::NotAFloat);
+    assert_eq!(NumberFormat::new().of("7").unwrap_err(), TextError::NotAFloat);
+    let too_few = TextError::ArgumentCount { placeholders: 2, arguments: 1 };
+    assert_eq!(format("{} {}", &[&1]).unwrap_err(), too_few);
+    let outside = TextError::StartOutside { start: isize::MIN, len: 2 };
+    assert_eq!(substring(b"ab", isize::MIN, 1), Err(outside));
+    for shape in [&[2][..], &[usize::MAX, 2], &[1; 65]] {
+        assert_eq!(Summary::new(&[0], shape).unwrap_err(), TextError::BadShape { values: 1 });
+    }
+}
+
+#[test]
+fn arguments_stay_text() {
+    assert_eq!(format("{}{}", &[&"{}", &"%s"]).unwrap().to_string(), "{}%s");
+    assert_eq!(Value::from(&b"\x1b[2J\xff"[..]).to_string(), r#""\033[2J\377""#);
+}
+
+#[test]
+fn printing_into_a_sink_gives_the_sinks_own_error() {
+    let mut short = List::new([0; 4]);
+    assert_eq!(text::write(&mut short, "hello"), Err(TooSmall { needed: 5, capacity: 4 }));
+    let mut growing = List::new(Heap::new());
+    text::write(&mut growing, "hello").unwrap();
+    assert_eq!(*growing, *b"hello");
+}
+
+#[test]
+fn both_vocabularies_agree_with_searching_a_list() {
+    let mut rng = seeded(1);
+    let mut word = || -> String {
+        (0..rng.random_range(0..6))
+            .map(|_| ['a', 'b', 'c', 'é', 'z'][rng.random_range(0..5)])
+            .collect()
+    };
+    let mut words = Vec::new();
+    while words.len() < 203 {
+        words.extend(Some(word()).filter(|word| !words.contains(word)));
+    }
+    let sorted = Vocabulary::<203>::new(std::array::from_fn(|id| &*words[id])).unwrap();
+    let sorted = sorted.unknown(Unknown::Id(-7));
+    let hashed = HashVocabulary::new(&words).unwrap().unknown(Unknown::Id(-7));
+    for key in words.iter().cloned().chain((0..500).map(|_| word())) {
+        let position = words.iter().position(|word| *word == key);
+        let id = position.map_or(-7, |id| id as i64);
+        assert_eq!([sorted.id(&key), hashed.id(&key)], [id; 2], "{key}");
+        assert_eq!(sorted.word(id), position.map(|_| &*key));
+        assert_eq!(hashed.word(id), position.map(|_| key.as_bytes()));
+    }
+}
+
+#[test]
+fn a_repeated_word_is_refused_with_both_its_places() {
+    let words = ["up", "down", "left", "down", "right"];
+    let repeated = TextError::RepeatedWord { first: 1, second: 3 };
+    assert_eq!(Vocabulary::new(words).unwrap_err(), repeated);
+    assert_eq!(HashVocabulary::new(words).unwrap_err(), repeated);
+}
