@@ -1,4 +1,5 @@
 //! [`feedline_core::sequence`] on the heap.
 
-#[allow(unused_imports)]
+mod persist;
+
 pub use feedline_core::sequence::*;

@@ -1,0 +1,121 @@
+use core::fmt;
+
+use super::Sequence;
+
+/// Why a state saver refused a call. The call changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum SaverError {
+    /// The unroll length or the batch size is 0.
+    ZeroSetting,
+    /// There are too few slots ever to fill a batch.
+    TooFewSlots {
+        /// The batch size.
+        needed: usize,
+        /// How many slots there are.
+        capacity: usize,
+    },
+    /// Every slot is in use, or the stream's backlog is, until more batches are finished.
+    Full,
+    /// The saver takes nothing more.
+    Closed,
+    /// A sequence with this key is still in the saver.
+    DuplicateKey,
+    /// A whole sequence has no steps.
+    NoSteps,
+    /// A sequence's stated length is more than the steps that it has.
+    LengthBeyondSteps {
+        /// The stated length.
+        len: usize,
+        /// How many steps it has.
+        steps: usize,
+    },
+    /// A sequence's last segment would need padding, which is turned off.
+    NeedsPadding {
+        /// How many steps it has.
+        steps: usize,
+        /// The unroll length.
+        unroll: usize,
+    },
+    /// A backlog can never hold one segment, or the steps offered.
+    BacklogTooSmall {
+        /// How many steps it would have to hold.
+        needed: usize,
+        /// How many it can.
+        capacity: usize,
+    },
+    /// No live stream has this key, or it has ended.
+    NoSuchStream,
+    /// The current batch has not been finished, so its states are not saved.
+    Unfinished,
+    /// A batch was given more or fewer states than it has rows.
+    StateCount {
+        /// How many rows it has.
+        rows: usize,
+        /// How many states were given.
+        states: usize,
+    },
+}
+
+impl fmt::Display for SaverError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ZeroSetting => f.write_str("the unroll length and batch size must be at least 1"),
+            Self::TooFewSlots { needed, capacity } => {
+                write!(f, "a capacity of {capacity} sequences cannot fill a batch of {needed}")
+            }
+            Self::Full => f.write_str("there is no room until more batches are finished"),
+            Self::Closed => f.write_str("the state saver is closed"),
+            Self::DuplicateKey => f.write_str("a sequence with this key is still in the saver"),
+            Self::NoSteps => f.write_str("the sequence has no steps"),
+            Self::LengthBeyondSteps { len, steps } => {
+                write!(f, "the sequence's length is given as {len}, but it has {steps} steps")
+            }
+            Self::NeedsPadding { steps, unroll } => {
+                write!(f, "padding is off, and {steps} steps are not a multiple of {unroll}")
+            }
+            Self::BacklogTooSmall { needed, capacity } => {
+                write!(f, "a backlog of {capacity} steps is too small: {needed} needed")
+            }
+            Self::NoSuchStream => f.write_str("no live stream has this key"),
+            Self::Unfinished => f.write_str("the current batch must be finished before the next"),
+            Self::StateCount { rows, states } => {
+                write!(f, "a batch of {rows} rows was given {states} states")
+            }
+        }
+    }
+}
+
+impl core::error::Error for SaverError {}
+
+/// A sequence that a saver refused, and why.
+#[non_exhaustive]
+pub struct Refused<K, D, S, C = ()> {
+    /// Why.
+    pub error: SaverError,
+    /// The sequence, as it was offered.
+    pub sequence: Sequence<K, D, S, C>,
+}
+
+impl<K, D, S, C> From<Refused<K, D, S, C>> for SaverError {
+    fn from(refused: Refused<K, D, S, C>) -> Self {
+        refused.error
+    }
+}
+
+// Leaves out the steps, which would bury the cause.
+impl<K: fmt::Debug, D, S, C> fmt::Debug for Refused<K, D, S, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { error, sequence } = self;
+        f.debug_struct("Refused").field("error", error).field("key", sequence.key()).finish()
+    }
+}
+
+impl<K: fmt::Debug, D, S, C> fmt::Display for Refused<K, D, S, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sequence {:?}: {}", self.sequence.key(), self.error)
+    }
+}
+
+impl<K: fmt::Debug, D, S, C> core::error::Error for Refused<K, D, S, C> {}

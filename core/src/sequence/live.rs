@@ -1,0 +1,113 @@
+//! Streams whose steps are still arriving.
+
+use core::borrow::Borrow;
+use core::hash::Hash;
+
+use super::slot::{Entry, Place};
+use super::{SaverError, Slot, StateSaver, by_key};
+use crate::buffer::Buffer;
+
+/// The steps of a live stream that wait to be delivered.
+/// [`Sequence::live`](super::Sequence::live) makes one.
+#[derive(Clone, Debug)]
+pub struct Live<B> {
+    pub(super) backlog: B,
+    pub(super) len: usize,
+}
+
+impl<B: Buffer> AsRef<[B::Item]> for Live<B> {
+    fn as_ref(&self) -> &[B::Item] {
+        &self.backlog.slots()[..self.len]
+    }
+}
+
+impl<B, K, L, S: Clone, C> StateSaver<B, S>
+where
+    B: Buffer<Item = Slot<K, Live<L>, S, C>>,
+    L: Buffer,
+{
+    /// Adds all of `steps` to a live stream, or none of them.
+    ///
+    /// [`Full`](SaverError::Full) means that batches must be finished first. A backlog of
+    /// `unroll + n - 1` steps has room for `n` more whenever the stream has no segment ready.
+    pub fn append<Q>(&mut self, key: &Q, steps: &[L::Item]) -> Result<(), SaverError>
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ?Sized,
+        L::Item: Clone,
+    {
+        let at = self.find_stream(key)?;
+        let (slots, schedule) = (self.slots.slots_mut(), &mut self.schedule);
+        let Entry { data: live, progress, place, .. } = slots[at].entry_mut();
+
+        // Moving the waiting steps to the front is put off until it is needed or is cheap.
+        let capacity = live.backlog.capacity();
+        let delivered = progress.range(0).start.min(live.len);
+        if delivered > 0 && (steps.len() > capacity - live.len || delivered >= live.len / 2) {
+            live.backlog.slots_mut()[..live.len].rotate_left(delivered);
+            live.len -= delivered;
+            progress.first_held = progress.position;
+        }
+
+        let needed = live.len.saturating_add(steps.len());
+        match live.backlog.room(needed) {
+            Ok(room) => room[live.len..].clone_from_slice(steps),
+            Err(_) if *place != Place::Waiting && steps.len() <= capacity => {
+                return Err(SaverError::Full);
+            }
+            // No batch would make room, so trying again would never end.
+            Err(_) => return Err(SaverError::BacklogTooSmall { needed, capacity }),
+        }
+        live.len = needed;
+        progress.given += steps.len() as u64;
+        schedule.counts.steps_held = schedule.counts.steps_held.wrapping_add(steps.len() as u64);
+        schedule.review(slots, at);
+        Ok(())
+    }
+
+    /// Says that steps were lost here. Those before the gap end a segment, and those
+    /// after it start from the saver's initial state.
+    ///
+    /// A stream keeps one gap at a time: this gives [`Full`](SaverError::Full) until the
+    /// steps before an earlier one are delivered.
+    pub fn gap<Q>(&mut self, key: &Q) -> Result<(), SaverError>
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ?Sized,
+    {
+        let at = self.find_stream(key)?;
+        let slots = self.slots.slots_mut();
+        let progress = &mut slots[at].entry_mut().progress;
+        if *progress.gap.get_or_insert(progress.given) != progress.given {
+            return Err(SaverError::Full);
+        }
+        self.schedule.review(slots, at);
+        Ok(())
+    }
+
+    /// Ends a live stream. Its rows in later batches have a count and a total length.
+    ///
+    /// If all its steps have been in batches already, its last segment is an empty one.
+    pub fn end<Q>(&mut self, key: &Q) -> Result<(), SaverError>
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ?Sized,
+    {
+        let at = self.find_stream(key)?;
+        self.schedule.end(self.slots.slots_mut(), at);
+        Ok(())
+    }
+
+    fn find_stream<Q>(&self, key: &Q) -> Result<usize, SaverError>
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ?Sized,
+    {
+        if self.is_closed() {
+            return Err(SaverError::Closed);
+        }
+        let slots = self.slots.slots();
+        let found = by_key::find(slots, key, by_key::hash(key));
+        found.filter(|&at| slots[at].entry().progress.is_live()).ok_or(SaverError::NoSuchStream)
+    }
+}

@@ -1,0 +1,62 @@
+//! The sequences whose next segment is ready, oldest first.
+//!
+//! This is a pairing heap. Whole sequences join behind the youngest and return
+//! from a batch before the oldest, which keeps it a plain chain, so that a
+//! segment costs the same however many are in flight. Live streams become ready
+//! in any order, and then cost a logarithm.
+
+use super::Slot;
+use super::slot::Link;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ready {
+    oldest: Link,
+    youngest: Link,
+    len: usize,
+}
+
+impl Ready {
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(super) fn push<K, D, S, C>(&mut self, slots: &mut [Slot<K, D, S, C>], at: usize) {
+        (slots[at].child, slots[at].next) = (None, None);
+        self.len += 1;
+        match self.oldest.zip(self.youngest) {
+            None => (self.oldest, self.youngest) = (Some(at), Some(at)),
+            Some((_, youngest)) if slots[youngest].insertion_index < slots[at].insertion_index => {
+                meld(slots, youngest, at);
+                self.youngest = Some(at);
+            }
+            Some((oldest, _)) => self.oldest = Some(meld(slots, oldest, at)),
+        }
+    }
+
+    pub(super) fn pop<K, D, S, C>(&mut self, slots: &mut [Slot<K, D, S, C>]) -> Link {
+        let popped = self.oldest.take()?;
+        self.len -= 1;
+
+        // Meld its children in pairs, then the pairs from last to first.
+        let (mut children, mut pairs) = (slots[popped].child, None);
+        while let Some(first) = children {
+            let second = slots[first].next;
+            children = second.and_then(|second| slots[second].next);
+            let pair = second.map_or(first, |second| meld(slots, first, second));
+            slots[pair].next = pairs.replace(pair);
+        }
+        while let Some(pair) = pairs {
+            pairs = slots[pair].next.take();
+            self.oldest = Some(self.oldest.map_or(pair, |oldest| meld(slots, oldest, pair)));
+        }
+        Some(popped)
+    }
+}
+
+/// Makes the younger of two heaps a child of the older, and returns the older.
+fn meld<K, D, S, C>(slots: &mut [Slot<K, D, S, C>], a: usize, b: usize) -> usize {
+    let a_is_older = slots[a].insertion_index <= slots[b].insertion_index;
+    let (older, younger) = if a_is_older { (a, b) } else { (b, a) };
+    slots[younger].next = slots[older].child.replace(younger);
+    older
+}
