@@ -4,8 +4,8 @@ use super::store::Restack;
 use super::{BatchError, Column, PaddedBuilder, PushBlank, PushRow};
 use crate::buffer::Buffer;
 use crate::tensor::{
-    Append, Dense, DenseBuilder, Index, PartialShape, Ragged, RaggedBuilder, Scalar, Sparse,
-    SparseBuilder, Store, TensorError, Values,
+    AnyTensor, AnyValues, Append, Dense, DenseBuilder, Index, PartialShape, Ragged, RaggedBuilder,
+    Scalar, Sparse, SparseBuilder, Store, TensorError, Values,
 };
 
 /// The two methods of [`Column`] that every builder has under another name.
@@ -187,3 +187,23 @@ macro_rules! takes_slices {
 takes_slices!(SparseBuilder<S, B>);
 takes_slices!(RaggedBuilder<S, B, LEVELS>, LEVELS);
 takes_slices!(PaddedBuilder<S, B>);
+
+/// Lets a builder take the listed kinds of [`AnyTensor`].
+macro_rules! takes_any {
+    ($builder:ty, [$($parameter:tt)*], $($kind:ident),+) => {
+        impl<'a, S: Restack + Append<AnyValues<'a>>, $($parameter)*> PushRow<AnyTensor<'a>> for $builder {
+            #[inline]
+            fn push_row(&mut self, row: AnyTensor<'a>) -> Result<(), BatchError> {
+                match row {
+                    $(AnyTensor::$kind(row) => self.push_row(row),)+
+                    _ => Err(BatchError::Misfit),
+                }
+            }
+        }
+    };
+}
+
+takes_any!(DenseBuilder<S>, [], Dense);
+takes_any!(PaddedBuilder<S, B>, [B: Buffer<Item: Index>], Dense);
+takes_any!(SparseBuilder<S, B>, [B: Buffer<Item: Index>], Dense, Sparse, Sparse32);
+takes_any!(RaggedBuilder<S, B, N>, [B: Buffer<Item: Index>, const N: usize], Dense, Ragged, Ragged32);

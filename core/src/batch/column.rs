@@ -2,6 +2,8 @@
 
 use super::BatchError;
 use crate::buffer::{Buffer, List};
+use crate::structure::Element;
+use crate::tensor::AnyTensor;
 
 /// Where a [`Batcher`](super::Batcher) gathers rows. A tuple of columns is a column.
 pub trait Column {
@@ -94,6 +96,18 @@ macro_rules! tuple {
             }
         }
 
+        /// Each column takes one of the element's flat components.
+        impl<'e, E: Element, $($column: PushRow<AnyTensor<'e>>),+> PushRow<&'e E> for ($($column,)+) {
+            fn push_row(&mut self, element: &'e E) -> Result<(), BatchError> {
+                let mut components = element.components();
+                $(
+                    let component = components.next().ok_or(BatchError::Misfit)?;
+                    self.$index.push_row(component).map_err(|error| error.in_column($index))?;
+                )+
+                if components.next().is_none() { Ok(()) } else { Err(BatchError::Misfit) }
+            }
+        }
+
         impl<$($column: PushBlank),+> PushBlank for ($($column,)+) {
             fn push_blank(&mut self) -> Result<(), BatchError> {
                 $(self.$index.push_blank().map_err(|error| error.in_column($index))?;)+
@@ -103,6 +117,7 @@ macro_rules! tuple {
     };
 }
 
+tuple!(0 C0 R0);
 tuple!(0 C0 R0, 1 C1 R1);
 tuple!(0 C0 R0, 1 C1 R1, 2 C2 R2);
 tuple!(0 C0 R0, 1 C1 R1, 2 C2 R2, 3 C3 R3);

@@ -17,6 +17,9 @@ pub enum BatchError {
         /// Its reason.
         error: TensorError,
     },
+    /// An element's components are not the kinds, or not as many, that the columns take.
+    /// [`Spec::check`](crate::structure::Spec::check) tells where.
+    Misfit,
     /// The batch size is zero.
     ZeroSize,
     /// A bucket boundary is zero, or not above the one before it.
@@ -28,7 +31,8 @@ pub enum BatchError {
 
 impl BatchError {
     /// The same error, from the column at `index`.
-    pub(super) const fn in_column(self, index: usize) -> Self {
+    #[must_use]
+    pub const fn in_column(self, index: usize) -> Self {
         match self {
             Self::Column { error, .. } => Self::Column { index, error },
             other => other,
@@ -53,6 +57,7 @@ impl fmt::Display for BatchError {
         match self {
             Self::Full => f.write_str("a whole batch has not been taken yet"),
             Self::Column { index, error } => write!(f, "column {index}: {error}"),
+            Self::Misfit => f.write_str("the element does not fit the columns"),
             Self::ZeroSize => f.write_str("the batch size must be at least 1"),
             Self::Boundary { position } => {
                 write!(f, "bucket boundaries must rise from 1, and number {position} does not")

@@ -35,13 +35,16 @@
 //! | [`RaggedBuilder`](crate::tensor::RaggedBuilder) | a ragged or dense tensor, or a slice | one ragged tensor |
 //! | [`SparseBuilder`](crate::tensor::SparseBuilder) | a sparse or dense tensor, or a slice | one sparse tensor |
 //!
-//! Each builder holds numbers or strings, as its store does.
+//! Each builder holds numbers or strings, as its store does. A tuple of builders over
+//! [`AnyList`](crate::tensor::AnyList)s also takes a reference to any
+//! [`Element`](crate::structure::Element), one component to a column.
 
 mod batcher;
 mod buckets;
 mod builders;
 mod column;
 mod error;
+mod form;
 mod padded;
 mod store;
 
@@ -49,4 +52,5 @@ pub use batcher::{Batch, Batcher};
 pub use buckets::Buckets;
 pub use column::{Column, PushBlank, PushRow};
 pub use error::BatchError;
+pub use form::Form;
 pub use padded::{Padded, PaddedBuilder};
