@@ -4,7 +4,7 @@ use crate::{Error, Result};
 
 /// The input of an adapter that holds elements back. It pauses at an error as if it had
 /// ended, so that the adapter gives out what it holds first.
-pub(super) struct Input<I> {
+pub(crate) struct Input<I> {
     source: Fuse<I>,
     error: Option<Error>,
 }

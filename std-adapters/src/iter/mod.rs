@@ -36,6 +36,8 @@ macro_rules! staged {
     };
 }
 
+pub(crate) use staged;
+
 mod input;
 mod interleave;
 mod parallel;
@@ -43,18 +45,23 @@ mod repeat;
 mod shard;
 mod shared;
 mod shuffle;
+mod unbatch;
 mod window;
 
+pub(crate) use input::Input;
 pub use interleave::Interleave;
+pub(crate) use parallel::check_threads;
 pub use parallel::{ParallelMap, Prefetch};
 use rand_core::Rng;
 pub use repeat::{Repeat, repeat};
 pub use shard::Shard;
 pub use shared::SharedDataset;
 pub use shuffle::Shuffle;
+pub use unbatch::Unbatched;
 pub use window::Window;
 
 use crate::Result;
+use crate::batch::{Assemble, Batches, Batching, Unbatch};
 #[doc(no_inline)]
 pub use crate::queue::Staged;
 
@@ -66,6 +73,22 @@ pub trait Dataset<T>: Iterator<Item = Result<T>> + Sized {
     /// input has ended. So the order depends on `rng` alone.
     fn shuffle<R: Rng>(self, capacity: usize, rng: R) -> Result<Shuffle<Self, T, R>> {
         Shuffle::new(self, capacity, rng)
+    }
+
+    /// Gathers elements into batches: of a size, or as a [`Batching`] describes them.
+    fn batch<C: Assemble<T>>(
+        self,
+        batching: impl Into<Batching<T, C>>,
+    ) -> Result<Batches<Self, T, C>> {
+        Batches::new("batch", batching.into(), || Ok(self)).map_err(|error| error.in_stage("batch"))
+    }
+
+    /// Splits each batch into its rows.
+    fn unbatch(self) -> Unbatched<Self, T::Row>
+    where
+        T: Unbatch,
+    {
+        Unbatched::new(self)
     }
 
     /// Keeps the elements whose position, divided by `count`, leaves `index`. Every

@@ -90,6 +90,11 @@ impl<T, Q: Queue<T>> Sender<T, Q> {
         });
     }
 
+    /// Counts items that were refused, and that their producer now drops.
+    pub(crate) fn count_given_up(&self, count: usize) {
+        self.shared.with(|_| self.shared.stage.count_refused(count));
+    }
+
     /// Whether new pushes are refused.
     pub fn is_closed(&self) -> bool {
         self.shared.with(|exchange| exchange.is_closing())

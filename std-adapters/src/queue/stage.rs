@@ -113,6 +113,12 @@ impl Stage {
         add(&self.0.dropped, count);
     }
 
+    /// Counts elements that came and were dropped without ever being held.
+    pub(crate) fn count_refused(&self, count: usize) {
+        add(&self.0.received, count);
+        add(&self.0.dropped, count);
+    }
+
     /// Counts an element that goes straight through. An error is not one.
     #[inline]
     pub(crate) fn count_passing<T>(&self, item: &crate::Result<T>) {
