@@ -1,8 +1,9 @@
 //! Example and SequenceExample: named lists of values.
 //!
-//! [`Example`] and [`SequenceExample`] write borrowed values to any sink, and
-//! [`ExampleView`] reads one message by name. Reading follows protobuf's rules, so
-//! every valid spelling of a message gives the same values.
+//! [`Example`] and [`SequenceExample`] write borrowed values to any sink.
+//! [`ExampleView`] reads one message by name, and [`Parser`] reads many into the columns of
+//! a batch. Reading follows protobuf's rules, so every valid spelling of a message gives
+//! the same values.
 //!
 //! ```
 //! use feedline_core::buffer::List;
@@ -20,9 +21,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod column;
+mod error;
+mod locate;
+mod parser;
+mod varints;
 mod view;
 mod write;
 
+pub use column::{Column, ColumnSpec};
+pub use error::{ParseError, Problem};
+pub use parser::Parser;
+pub use varints::Varints;
 pub use view::{ExampleView, FeatureView, Kind};
 pub use write::{Example, Feature, SequenceExample};
 

@@ -2,9 +2,11 @@
 //! a message that is given twice is merged, a list of another kind replaces the lists
 //! before it, and fields that are not known are skipped.
 
+use core::ops::Range;
 use core::{fmt, iter};
 
 use super::field;
+use crate::tensor::DType;
 use crate::wire::proto::{Fields, Value, fields};
 use crate::wire::{Cursor, Fault, Malformed};
 
@@ -21,6 +23,15 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// The dtype of a tensor of such values.
+    pub const fn dtype(self) -> DType {
+        match self {
+            Self::Bytes => DType::String,
+            Self::Float => DType::F32,
+            Self::Int => DType::I64,
+        }
+    }
+
     fn of_field(number: u32) -> Option<Self> {
         [Self::Bytes, Self::Float, Self::Int].into_iter().find(|&kind| kind as u32 == number)
     }
@@ -28,11 +39,7 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Bytes => "string",
-            Self::Float => "float32",
-            Self::Int => "int64",
-        })
+        self.dtype().fmt(f)
     }
 }
 
@@ -175,7 +182,7 @@ impl<'a> FeatureView<'a> {
     }
 
     /// Counts the values, and so checks them.
-    fn count(&self) -> Result<usize, Malformed> {
+    pub(super) fn count(&self) -> Result<usize, Malformed> {
         let Some(kind) = self.kind else { return Ok(0) };
         self.runs(kind).try_fold(0, |mut count, run| {
             let Run { alone, mut packed } = run?;
@@ -208,12 +215,17 @@ pub(super) struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    fn new(message: Cursor<'a>) -> Result<Self, Malformed> {
+    pub fn new(message: Cursor<'a>) -> Result<Self, Malformed> {
         let (mut key, mut rest) = (Cursor::new(&[]), fields(message));
         while let Some(later) = next_nested(&mut rest, field::KEY)? {
             key = later;
         }
         Ok(Self { key, message })
+    }
+
+    /// Where the entry lies in the record.
+    pub fn range(&self) -> Range<usize> {
+        self.message.offset()..self.message.offset() + self.message.rest().len()
     }
 
     fn name(&self) -> Result<&'a str, Malformed> {

@@ -1,4 +1,5 @@
 use core::fmt;
+use core::ops::AddAssign;
 
 use super::Position;
 
@@ -41,6 +42,13 @@ pub struct Losses {
     pub stretches: u64,
     /// The bytes in those stretches.
     pub bytes: u64,
+}
+
+impl AddAssign for Losses {
+    fn add_assign(&mut self, more: Self) {
+        self.stretches += more.stretches;
+        self.bytes += more.bytes;
+    }
 }
 
 impl fmt::Display for DamageKind {
