@@ -129,6 +129,8 @@ pub enum TensorError {
     },
     /// A selection rate is not between 0 and 1.
     Rate,
+    /// Items were to be selected along the first dimension, which is the batch.
+    BatchAxis,
 }
 
 impl TensorError {
@@ -214,11 +216,12 @@ impl fmt::Display for TensorError {
             Self::Gap { entry } => write!(f, "entry {entry} has an empty place to its left"),
             Self::FirstSplit => f.write_str("the first row must start at 0"),
             Self::Decreasing { position } => {
-                write!(f, "row partition, position {position}: negative or decreasing")
+                write!(f, "position {position} of the row bounds is negative or decreasing")
             }
             Self::Misaligned => f.write_str("the bytes are not aligned for their dtype"),
             Self::NotBool { position } => write!(f, "value {position}: a bool must be 0 or 1"),
             Self::Rate => f.write_str("a selection rate must be between 0 and 1"),
+            Self::BatchAxis => f.write_str("dimension 0 is the batch; select along a later one"),
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::tensor::{AnyList, AnyValues, DType, Dense, PartialShape, Shape, Tenso
 use crate::wire::proto::{self, Fields, Value};
 use crate::wire::{Cursor, Malformed};
 
-/// A budget for decoding that no honest message of a usual size exceeds: 16 MiB.
+/// A budget for [`decode`] that suits input of unknown origin: 16 MiB.
 pub const DEFAULT_BUDGET: usize = 16 << 20;
 
 /// Reads a `TensorProto` into `out`, which takes on its dtype.

@@ -22,7 +22,8 @@ pub(crate) fn write<S: Sink>(
     write_fields(sink, shape)
 }
 
-fn write_fields<S: Sink>(sink: &mut S, shape: PartialShape) -> Result<(), S::Error> {
+/// Writes `shape` as a message of its own.
+pub(crate) fn write_fields<S: Sink>(sink: &mut S, shape: PartialShape) -> Result<(), S::Error> {
     if shape.rank().is_none() {
         return proto::write_varint(sink, UNKNOWN_RANK, 1);
     }

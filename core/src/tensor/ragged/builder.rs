@@ -108,7 +108,7 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
     where
         S: Append<V>,
     {
-        self.check_closed()?;
+        self.check_closed(0)?;
         TensorError::check_rank(self.row_shape.dims().len(), row.rank())?;
         for (axis, expected) in self.row_shape.dims().enumerate() {
             match (axis, expected) {
@@ -144,7 +144,7 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
         if row.shape().rank() > 0 {
             return self.push(Ragged::<V, I>::new(row, &[])?);
         }
-        self.check_closed()?;
+        self.check_closed(0)?;
         TensorError::check_rank(self.row_shape.dims().len(), 0)?;
         self.push_flat(row.values(), 1)
     }
@@ -172,8 +172,8 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
         }
         let flat_rows = self.counts[ragged_rank];
         if depth + 1 < ragged_rank {
-            TensorError::check_count(0, open)?;
-        } else if self.flat_row_len == 1 && self.flat_shape.rank() == 1 {
+            self.check_closed(depth + 1)?;
+        } else if self.flat_row_len == 1 {
             self.counts[ragged_rank] += open;
         } else if open.is_multiple_of(self.flat_row_len) {
             self.count_flat(open.checked_div(self.flat_row_len).unwrap_or(0))?;
@@ -229,10 +229,19 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
         }
     }
 
-    fn check_closed(&self) -> Result<(), TensorError> {
+    /// Fails if a list at `depth`, or further in, has been begun and not closed.
+    fn check_closed(&self, depth: usize) -> Result<(), TensorError> {
         let open_lists = |depth| self.counts[depth + 1] - self.closed_items(depth);
-        let open = (0..self.ragged_rank).map(open_lists).fold(self.open_len(), usize::max);
+        let open = (depth..self.ragged_rank).map(open_lists).fold(self.open_len(), usize::max);
         TensorError::check_count(0, open)
+    }
+
+    /// Makes room for the splits of `lists` lists at `depth`, if it needs any.
+    pub(super) fn reserve_lists(&mut self, depth: usize, lists: usize) -> Result<(), TensorError> {
+        if self.row_shape.dim(depth).is_none() {
+            self.splits[depth].room(I::admit(lists)? + 1)?;
+        }
+        Ok(())
     }
 
     /// Ends a list at `depth` around the items closed below it since the last.

@@ -197,6 +197,7 @@ impl<'a, V: Values, I: Index> Ragged<'a, V, I> {
                 .try_for_each(|above| out.copy_level(above, self.level(above)))?;
             let lists = self.level(depth).rows().enumerate();
             if depth < ragged_rank {
+                out.reserve_lists(depth, lists.len())?;
                 for (list, items) in lists {
                     let mut runs = choose(list, items).into_iter();
                     runs.try_for_each(|run| out.copy_items(axis, self, axis, run))?;

@@ -64,8 +64,7 @@ impl<V: Values> RandomItemSelector<V> {
     {
         ids.check_axis(axis)?;
         self.unselectable.dtype().require(ids.dtype())?;
-        // The first dimension is the batch, from whose rows the items are picked.
-        let depth = axis.checked_sub(1).ok_or(TensorError::Rank { expected: 2, found: 1 })?;
+        let depth = axis.checked_sub(1).ok_or(TensorError::BatchAxis)?;
         let mut partitions = [RowPartition::EMPTY; MAX_RAGGED_RANK];
         for (depth, partition) in partitions[..axis].iter_mut().enumerate() {
             *partition = ids.level(depth).admitted()?;
@@ -81,11 +80,13 @@ impl<V: Values> RandomItemSelector<V> {
             own.all(|id| self.unselectable.items().all(|unselectable| unselectable != id))
         };
         let mut candidates = List::new(scratch);
-        for row in 0..if mask.is_empty() { 0 } else { ids.len() } {
-            let items = under(row, 0..axis).filter(is_selectable);
+        // Rows that hold nothing are not bounded by memory.
+        let rows = if mask.is_empty() { 0 } else { ids.len() };
+        for row in 0..rows {
+            let mut items = under(row, 0..axis).filter(is_selectable);
             candidates.clear();
             candidates.reserve(items.clone().count())?;
-            items.into_iter().try_for_each(|item| candidates.push(item))?;
+            items.try_for_each(|item| candidates.push(item))?;
             shuffle(rng, &mut candidates);
             let share = libm::ceilf(candidates.len() as f32 * self.rate) as usize;
             candidates.iter().take(share.min(self.max_per_row)).for_each(|&item| mask[item] = true);

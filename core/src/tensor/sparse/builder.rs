@@ -124,15 +124,17 @@ impl<I: Index, S: Store, B: Buffer<Item = I>> SparseBuilder<S, B> {
     where
         S: Append<V>,
     {
-        self.push_with(
-            &row.shape,
-            |values| values.push_all(row.values),
-            |entry, index| {
-                for (slot, coordinate) in index.iter_mut().zip(row.index(entry)) {
-                    *slot = I::from_usize(coordinate.as_usize());
-                }
-            },
-        )
+        let fill = |values: &mut S| values.push_all(row.values);
+        let narrow = |at: &J| I::from_usize(at.as_usize());
+        if row.shape.rank() == 1 {
+            // The usual case, which needs no loop for each entry.
+            return self.push_with(&row.shape, fill, |entry, index| {
+                index[0] = narrow(&row.indices[entry])
+            });
+        }
+        self.push_with(&row.shape, fill, |entry, index| {
+            index.iter_mut().zip(row.index(entry)).for_each(|(slot, at)| *slot = narrow(at));
+        })
     }
 
     /// Adds a row with an entry for every value of `row`, zeros too.

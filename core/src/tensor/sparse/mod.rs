@@ -39,7 +39,14 @@ impl<'a, V: Values, I: Index> Sparse<'a, V, I> {
         let sparse = Self { indices, values: values.into_values(), shape: shape.into() };
         let dims = admit::<I>(&sparse.shape)?;
         TensorError::check_count(sparse.len().saturating_mul(dims.len()), indices.len())?;
-        check_bounds(dims, indices.iter().map(|&index| index.into()))?;
+        let is_surely_inside = match *dims {
+            [len] => is_inside([len], indices),
+            [rows, columns] => is_inside([rows, columns], indices),
+            _ => false,
+        };
+        if !is_surely_inside {
+            check_bounds(dims, indices.iter().map(|&index| index.into()))?;
+        }
         Ok(sparse)
     }
 
@@ -132,6 +139,20 @@ impl<'a, I: Index> Sparse<'a, AnyValues<'a>, I> {
 fn admit<I: Index>(shape: &Shape) -> Result<&[usize], TensorError> {
     shape.dims().iter().try_for_each(|&dim| I::admit(dim).map(drop))?;
     Ok(shape.dims())
+}
+
+/// A form of [`check_bounds`] for the usual ranks that has no branch, and does not say where.
+#[inline]
+fn is_inside<I: Index, const RANK: usize>(dims: [usize; RANK], indices: &[I]) -> bool {
+    // The sign bit stays set only if every coordinate is at least 0 and below its size.
+    let mut signs = [-1i64; RANK];
+    for index in indices.as_chunks::<RANK>().0 {
+        for axis in 0..RANK {
+            let at: i64 = index[axis].into();
+            signs[axis] &= !at & at.wrapping_sub(dims[axis] as i64);
+        }
+    }
+    signs.iter().all(|&sign| sign < 0)
 }
 
 /// Fails unless `coordinates`, one per dimension for each entry in turn, lie inside `dims`.

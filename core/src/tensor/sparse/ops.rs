@@ -1,5 +1,7 @@
 //! Operations that move or pick the entries of sparse tensors, and keep their order.
 
+use core::iter;
+
 use super::sort::place;
 use super::{Sparse, SparseBuilder};
 use crate::buffer::Buffer;
@@ -25,12 +27,36 @@ impl<V: Values, I: Index> Sparse<'_, V, I> {
         fill: V::Item,
         out: &'o mut S,
     ) -> Result<Dense<S::Values<'o>>, TensorError> {
-        self.check_order()?;
-        let count = self.shape.count()?;
-        Dense::write(self.dtype(), self.shape, out, |out| {
-            let entries = self.entries().map(|(index, item)| (place(&self.shape, index), item));
-            out.push_scattered(count, fill, entries)
+        Dense::write(self.dtype(), self.shape, out, |out| match *self.shape.dims() {
+            [] => self.scatter(iter::repeat(0), fill, out),
+            [_] => self.scatter(self.indices.iter().map(|at| at.as_usize()), fill, out),
+            [_, columns] => {
+                let place = |[row, column]: &[I; 2]| row.as_usize() * columns + column.as_usize();
+                self.scatter(self.indices.as_chunks().0.iter().map(place), fill, out)
+            }
+            ref dims => {
+                let indices = self.indices.chunks_exact(dims.len());
+                self.scatter(indices.map(|index| place(&self.shape, index)), fill, out)
+            }
         })
+    }
+
+    /// Adds the dense values, given each entry's place in row-major order.
+    #[inline]
+    fn scatter(
+        &self,
+        places: impl Iterator<Item = usize>,
+        fill: V::Item,
+        out: &mut impl Append<V>,
+    ) -> Result<(), TensorError> {
+        // Ordered entries have rising places, which is cheaper to see than to check apart.
+        let (mut next_place, mut is_ordered) = (0, true);
+        let rising = places.zip(self.values.items()).take_while(|&(place, _)| {
+            (is_ordered, next_place) = (place >= next_place, place + 1);
+            is_ordered
+        });
+        out.push_scattered(self.shape.count()?, fill, rising)?;
+        if is_ordered { Ok(()) } else { self.check_order() }
     }
 
     /// An entry for each value of `dense` that differs from `fill`.

@@ -87,7 +87,7 @@ impl<V: Values, I: Index> Sparse<'_, V, I> {
 
     /// Fills `order` with the entries' numbers, in row-major order.
     fn sort_entries(&self, order: &mut [I]) {
-        let entry_bits = usize::BITS - order.len().leading_zeros();
+        let entry_bits = bits(order.len());
         if self.shape.count().is_ok_and(|places| places <= I::LIMIT >> entry_bits) {
             // Place and entry fit in one number, and sorting numbers is several times faster.
             for (entry, key) in order.iter_mut().enumerate() {
@@ -110,6 +110,9 @@ pub(super) fn place<I: Index>(shape: &Shape, index: &[I]) -> usize {
 }
 
 /// Joins `tensors` along an `axis` above 0, where their entries take turns.
+///
+/// The rank is at least 2, so an entry's key has two slots: one for the numbers of its tensor
+/// and of itself, and one for where that tensor starts along `axis`.
 fn interleave<V: Values, I: Index>(
     tensors: &[Sparse<'_, V, I>],
     axis: usize,
@@ -118,33 +121,39 @@ fn interleave<V: Values, I: Index>(
 ) -> Result<(), TensorError> {
     let rank = tensors[0].shape.rank();
     let len = indices.len() / rank;
+    let entry_bits = bits(tensors.iter().map(Sparse::len).max().unwrap_or(0));
+    I::admit(tensors.len().saturating_mul(1 << entry_bits))?;
+    let find = |numbers: I| {
+        let numbers = numbers.as_usize();
+        (&tensors[numbers >> entry_bits], numbers & ((1 << entry_bits) - 1))
+    };
+
     let keys = &mut indices.as_chunks_mut().0[..len];
-    let mut slots = keys.iter_mut();
+    let (mut slots, mut start) = (keys.iter_mut(), 0);
     for (number, tensor) in tensors.iter().enumerate() {
-        let (number, entries) = (I::admit(number)?, I::admit(tensor.len())?);
-        for (entry, key) in (0..entries).zip(&mut slots) {
-            *key = [number, entry].map(I::from_usize);
+        for (entry, key) in (0..tensor.len()).zip(&mut slots) {
+            *key = [number << entry_bits | entry, start].map(I::from_usize);
         }
+        start += tensor.shape.dims()[axis];
     }
-    keys.sort_unstable_by_key(|&[number, entry]: &[I; 2]| {
-        let (outer, inner) = tensors[number.as_usize()].index(entry.as_usize()).split_at(axis);
-        (outer, number, inner, entry)
+    keys.sort_unstable_by_key(|&[numbers, start]: &[I; 2]| {
+        let (tensor, entry) = find(numbers);
+        let (outer, inner) = tensor.index(entry).split_at(axis);
+        (outer, start, inner, entry)
     });
-    for [number, entry] in keys.iter().map(|key| key.map(I::as_usize)) {
-        values.push_all(tensors[number].values.run(entry..entry + 1))?;
+    for (tensor, entry) in keys.iter().map(|&[numbers, _]| find(numbers)) {
+        values.push_all(tensor.values.run(entry..entry + 1))?;
     }
-    // Where a tensor starts along `axis`, found by walking from the one last asked about.
-    let (mut current, mut start) = (0, 0);
     for place in (0..len).rev() {
-        let (number, entry) = (indices[2 * place].as_usize(), indices[2 * place + 1].as_usize());
-        let sizes = |range: core::ops::Range<usize>| -> usize {
-            tensors[range].iter().map(|tensor| tensor.shape.dims()[axis]).sum()
-        };
-        start = start + sizes(current.min(number)..number) - sizes(number..current.max(number));
-        current = number;
+        let ((tensor, entry), start) = (find(indices[2 * place]), indices[2 * place + 1]);
         let index = &mut indices[place * rank..][..rank];
-        index.copy_from_slice(tensors[number].index(entry));
-        index[axis] = I::from_usize(index[axis].as_usize() + start);
+        index.copy_from_slice(tensor.index(entry));
+        index[axis] = I::from_usize(start.as_usize() + index[axis].as_usize());
     }
     Ok(())
+}
+
+/// How many bits hold any number up to `count`.
+fn bits(count: usize) -> u32 {
+    usize::BITS - count.leading_zeros()
 }

@@ -147,9 +147,18 @@ impl<T: Scalar, B: Buffer<Item = T>> Append<&[T]> for List<B> {
         fill: T,
         items: impl Iterator<Item = (usize, T)>,
     ) -> Result<(), TensorError> {
-        let slots = self.append(count)?;
-        slots.fill(fill);
-        items.for_each(|(place, item)| slots[place] = item);
+        // Filling a block just ahead of the items lets them land in the cache.
+        const BLOCK: usize = 1024;
+        let (slots, mut filled) = (self.append(count)?, 0);
+        for (place, item) in items {
+            if place >= filled {
+                let end = count.min(place + BLOCK);
+                slots[filled..end].fill(fill);
+                filled = end;
+            }
+            slots[place] = item;
+        }
+        slots[filled..].fill(fill);
         Ok(())
     }
 }
