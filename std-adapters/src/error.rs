@@ -113,6 +113,12 @@ impl Error {
         self
     }
 
+    /// Says what the user can do about it, unless something more particular is said already.
+    pub(crate) fn or_remedy(mut self, remedy: &str) -> Self {
+        self.0.remedy.get_or_insert_with(|| remedy.to_owned());
+        self
+    }
+
     /// The sort of error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -4,13 +4,17 @@
 //! `feedline-alloc`, and re-exports both, module by module.
 
 pub mod batch;
+pub mod build;
 pub mod checkpoint;
+pub mod device;
 mod error;
 pub mod files;
 pub mod format;
 pub mod iter;
 pub mod loader;
+pub mod log;
 pub mod queue;
+pub mod recipe;
 pub mod sequence;
 pub mod structure;
 pub mod text;

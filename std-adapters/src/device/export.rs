@@ -1,0 +1,148 @@
+use std::path::Path;
+use std::{fs, io};
+
+use super::Model;
+use super::module::Module;
+use crate::buffer::Heap;
+use crate::feed::{Channel, Feed, Recipe};
+use crate::recipe::{ChannelFacts, Lock};
+use crate::window::Quantizer;
+use crate::{Error, Place, Result, files};
+
+/// The RAM that a ring, its halves and a feed take beyond their buffers, on a 32-bit target.
+const STATE_BYTES: usize = 128;
+
+/// A lock and a model as a Rust module for firmware, with what fitting them together showed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Export {
+    module: String,
+    /// The bytes of the ring's slots, at the size that the module suggests.
+    pub ring_bytes: usize,
+    /// The bytes of the window storage, at the size that the module suggests.
+    pub storage_bytes: usize,
+    /// The bytes of the ring's and the feed's own state.
+    pub state_bytes: usize,
+    /// How many values each channel had in training.
+    pub train_values: u64,
+    /// How each channel fits the sensor and the model.
+    pub channels: Vec<ChannelFit>,
+    /// What does not stop the export, but may not be what was meant.
+    pub warnings: Vec<String>,
+}
+
+/// How the training values of one channel fit the sensor's counts and the model's input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ChannelFit {
+    /// The channel's name.
+    pub name: String,
+    /// About how many are beyond the model's int8 range. It is 0 only if none is.
+    pub clipped: u64,
+    /// How many are beyond the sensor's 16 bits.
+    pub saturated: u64,
+    /// How many int8 steps one count is, where counts become int8.
+    pub steps_per_count: Option<f32>,
+}
+
+impl Export {
+    /// Fails if the model's input does not fit the lock's windows.
+    pub fn new(lock: &Lock, model: &Model) -> Result<Self> {
+        model.check(lock)?;
+        let channels = lock.channels(model.quantizer());
+        // What firmware would refuse at boot is refused here.
+        let recipe = Recipe::<[f32], f32>::new(&channels, lock.windowing());
+        Feed::new(&recipe, Heap::new()).map_err(Error::config)?;
+
+        let fit = |(channel, facts)| {
+            ChannelFit::new(channel, facts, model.quantizer(), lock.reads_counts())
+        };
+        let fits: Vec<_> = channels.iter().zip(&lock.contents.channels).map(fit).collect();
+        let mut warnings: Vec<_> = fits.iter().filter_map(ChannelFit::coarseness).collect();
+        let classes = lock.labels().len();
+        if let Some(outputs) =
+            model.outputs.filter(|&n| classes > 0 && n != classes && (n, classes) != (1, 2))
+        {
+            warnings.push(format!(
+                "the model has {outputs} outputs, but the lock has {classes} labels"
+            ));
+        }
+
+        let module = Module::new(lock, &channels, model.quantizer());
+        Ok(Self {
+            module: module.to_string(),
+            ring_bytes: module.ring_bytes(),
+            storage_bytes: recipe.storage_len() * if model.quantizer().is_some() { 1 } else { 4 },
+            state_bytes: STATE_BYTES,
+            train_values: lock.contents.train_rows,
+            channels: fits,
+            warnings,
+        })
+    }
+
+    /// The module's source.
+    pub fn module(&self) -> &str {
+        &self.module
+    }
+
+    /// Writes the module to `path`. A file that is current is left alone, so nothing rebuilds.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.check(&path).or_else(|_| files::write_whole(path, &self.module))
+    }
+
+    /// Fails if the file at `path` is not this module. Line ends may differ.
+    pub fn check(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let stale = |cause| {
+            Error::config(cause).in_file(path).with_remedy("export again without `--check`")
+        };
+        let found = match fs::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Err(stale("the module is missing".into()));
+            }
+            bytes => String::from_utf8_lossy(&bytes.map_err(Error::io(path))?).into_owned(),
+        };
+        if found.lines().eq(self.module.lines()) {
+            return Ok(());
+        }
+        let same = found
+            .lines()
+            .zip(self.module.lines())
+            .take_while(|(found, wanted)| found == wanted)
+            .count();
+        let wanted = self.module.lines().nth(same).unwrap_or("nothing more").trim();
+        Err(stale(format!("the module is stale: it should have `{wanted}`"))
+            .at(Place::Line(same as u64 + 1)))
+    }
+}
+
+impl ChannelFit {
+    fn new(
+        channel: &Channel<'_>,
+        facts: &ChannelFacts,
+        quantizer: Option<Quantizer>,
+        has_counts: bool,
+    ) -> Self {
+        let scale = channel.scale();
+        let clipped = quantizer.map_or(0, |quantizer| {
+            let bound =
+                |steps: f32| (steps - f32::from(quantizer.zero_point())) * quantizer.scale();
+            let extremes = [facts.min, facts.max].map(|units| scale.apply(units as f32));
+            facts.histogram.count_outside([-128.5, 127.5].map(bound), extremes)
+        });
+        let steps = |quantizer: Quantizer| {
+            1.0 / (scale.counts_per_unit() * scale.deviation() * quantizer.scale())
+        };
+        let steps_per_count = quantizer.filter(|_| has_counts).map(steps);
+        Self { name: facts.name.clone(), clipped, saturated: facts.saturated, steps_per_count }
+    }
+
+    fn coarseness(&self) -> Option<String> {
+        let steps = self.steps_per_count.filter(|&steps| steps > 1.0)?;
+        Some(format!(
+            "one count of `{}` exceeds a step: it is {steps:.1} steps, so the device's windows will \
+             be coarser than training's; check `counts_per_unit`, or narrow the sensor's range",
+            self.name
+        ))
+    }
+}

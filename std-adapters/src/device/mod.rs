@@ -1,0 +1,36 @@
+//! The loop with the device: a lock and a model go to firmware, and a capture comes back.
+//!
+//! [`Export`] writes the firmware's constants as a Rust module. [`Replay`] runs what a
+//! device captured through the desktop's pipeline, and names whatever differs.
+//!
+//! ```
+//! use feedline::device::{Export, Model};
+//! use feedline::recipe::Lock;
+//! use feedline::window::Quantizer;
+//!
+//! # let dir = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&dir)?;
+//! # std::fs::write("log.csv", "x\n1\n2\n3\n4\n")?;
+//! # std::fs::write("recipe.toml", r#"
+//! #     input = { files = ["log.csv"], channels = ["x"], rate_hz = 10 }
+//! #     window = { size = 2, hop = 2 }"#)?;
+//! # feedline::build::Build::open("recipe.toml")?.write("out")?;
+//! let lock = Lock::open("out/recipe.lock")?;
+//! let model = Model::new([1, 2, 1], Some(Quantizer::new(0.031, -3))); // or `Model::open`
+//! let export = Export::new(&lock, &model)?;
+//! assert!(export.module().contains("pub const RECIPE"));
+//! # Ok::<(), feedline::Error>(())
+//! ```
+
+mod compare;
+mod export;
+mod flatbuffer;
+mod model;
+mod module;
+mod plausibility;
+mod replay;
+
+pub use compare::Difference;
+pub use export::{ChannelFit, Export};
+pub use model::Model;
+pub use replay::{Disagreement, Loss, Replay};

@@ -1,0 +1,289 @@
+use std::fmt;
+use std::path::Path;
+
+use super::Model;
+use super::compare::{self, Difference};
+use super::plausibility::Sample;
+use crate::buffer::Heap;
+use crate::capture::window_crc;
+use crate::feed::{Channel, Feed, Recipe};
+use crate::log::capture::{self, Device, Join, Run};
+use crate::log::time::rate_warning;
+use crate::recipe::Lock;
+use crate::window::{Const, ModelInput, OnGap, Reading, Windowing, Windows};
+use crate::{Error, Result};
+
+const MAX_LISTED_LOSSES: usize = 1000;
+
+/// A capture, run through the desktop's pipeline and compared with what the device produced.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Replay {
+    /// The frames in the capture.
+    pub frames: u64,
+    /// The windows whose bytes are the desktop's.
+    pub windows_agreeing: u64,
+    /// The windows that are not as on the desktop.
+    pub windows_differing: u64,
+    /// The windows that begin before the capture does, or where records are missing.
+    pub windows_unchecked: u64,
+    /// The first window that differs.
+    pub first_disagreement: Option<Disagreement>,
+    /// The settings that differ.
+    pub differences: Vec<Difference>,
+    /// The frames that never reached the device's feed: overruns, bus errors, missed samples.
+    pub frames_lost: u64,
+    /// The frames that the feed took, but which a slow sink or damage kept from the capture.
+    pub frames_not_captured: u64,
+    /// The first thousand places where either happened.
+    pub losses: Vec<Loss>,
+    /// Frames a second reaching the device's ring, if the device has a clock.
+    pub measured_rate_hz: Option<f64>,
+    /// A wrong rate, implausible readings, and damage to the capture.
+    pub warnings: Vec<String>,
+}
+
+/// A place where frames are missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Loss {
+    /// The number of the next frame in the capture.
+    pub before_frame: u64,
+    /// How many never reached the device's feed.
+    pub lost: u64,
+    /// How many did, but are not in the capture.
+    pub not_captured: u64,
+}
+
+/// A window that is not as on the desktop. Windows and frames are counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Disagreement {
+    /// It has other bytes.
+    Bytes {
+        /// The device's number for it.
+        window: u64,
+        /// Its last frame.
+        frame: u64,
+    },
+    /// The device made it where no window ends, as it would a half-filled one.
+    Unexpected {
+        /// The device's number for it.
+        window: u64,
+        /// Its last frame.
+        frame: u64,
+    },
+    /// The device did not make it.
+    Missing {
+        /// The frame with which it would have ended.
+        frame: u64,
+    },
+}
+
+impl fmt::Display for Disagreement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bytes { window, frame } => {
+                write!(
+                    f,
+                    "window {window}, ending at frame {frame}, has other bytes than the desktop's"
+                )
+            }
+            Self::Unexpected { window, frame } => {
+                write!(f, "window {window} ends at frame {frame}, where no whole window should")
+            }
+            Self::Missing { frame } => {
+                write!(f, "a window should end at frame {frame}, and none does")
+            }
+        }
+    }
+}
+
+impl Replay {
+    /// Replays the capture at `path`. Without a `model`, the device's quantiser goes unchecked.
+    pub fn run(lock: &Lock, path: impl AsRef<Path>, model: Option<&Model>) -> Result<Self> {
+        let path = path.as_ref();
+        model.map_or(Ok(()), |model| model.check(lock))?;
+        let device = capture::first_device(path)?;
+        let mut replay =
+            Self { differences: compare::differences(&device, lock, model), ..Self::default() };
+        let channels = lock.channels(compare::quantizer(&device, model));
+        let Ok(places) = channels.iter().map(|channel| device.place_of(channel.name())).collect()
+        else {
+            return Ok(replay);
+        };
+        let job = Job { lock, path, device: &device, channels: &channels, places };
+        match (device.reads_counts, device.makes_int8) {
+            (true, true) => job.run::<i16, i8>(&mut replay, |count| count as i16),
+            (true, false) => job.run::<i16, f32>(&mut replay, |count| count as i16),
+            (false, true) => job.run::<f32, i8>(&mut replay, |units| units),
+            (false, false) => job.run::<f32, f32>(&mut replay, |units| units),
+        }
+        .map_err(|error| error.in_file(path))?;
+        Ok(replay)
+    }
+
+    /// Whether no setting and no window differs, and at least one window was checked.
+    pub fn agrees(&self) -> bool {
+        self.differences.is_empty() && self.windows_differing == 0 && self.windows_agreeing > 0
+    }
+
+    fn disagree(&mut self, disagreement: Disagreement) {
+        self.windows_differing += 1;
+        self.first_disagreement.get_or_insert(disagreement);
+    }
+
+    fn note_losses(&mut self, run: &Run<'_>) {
+        let (not_captured, lost) = match run.join {
+            Join::Begins => (0, if run.first == 0 { run.lost } else { 0 }),
+            Join::Follows { lost } => (0, lost),
+            Join::Missing { frames, lost } => (frames, lost),
+        };
+        self.frames_lost = self.frames_lost.saturating_add(lost);
+        self.frames_not_captured = self.frames_not_captured.saturating_add(not_captured);
+        if (lost > 0 || not_captured > 0) && self.losses.len() < MAX_LISTED_LOSSES {
+            self.losses.push(Loss { before_frame: run.first, lost, not_captured });
+        }
+    }
+}
+
+struct Job<'a> {
+    lock: &'a Lock,
+    path: &'a Path,
+    device: &'a Device,
+    channels: &'a [Channel<'a>],
+    /// Where the device's frames have each of the lock's channels.
+    places: Vec<usize>,
+}
+
+impl Job<'_> {
+    fn run<R: Reading, M: ModelInput + Default>(
+        &self,
+        replay: &mut Replay,
+        reading: fn(f32) -> R,
+    ) -> Result<()> {
+        let windowing = self.lock.windowing();
+        // A listener may join anywhere, so the desktop has a window ready at every frame.
+        let at_every_frame = Windowing::new(windowing.size(), 1).with_on_gap(windowing.on_gap());
+        let exact = Recipe::<[R], M>::new(self.channels, at_every_frame);
+        let mut exact = Feed::new(&exact, Heap::new()).map_err(Error::config)?;
+        let in_units = Recipe::<[f32], f32>::new(self.channels, windowing);
+        let mut in_units = Feed::new(&in_units, Heap::new()).map_err(Error::config)?;
+        let mut cadence = Cadence::new(windowing)?;
+
+        let (mut clock, mut sample) = (self.lock.contents.recipe.input.clock(), Sample::new());
+        let (mut readings, mut units) = (Vec::new(), Vec::new());
+        let mut at_limit = vec![0u64; self.places.len()];
+        let unread = capture::read(self.path, &mut clock, |run| {
+            if run.device != self.device {
+                let remedy = "capture one firmware at a time";
+                return Err(Error::data("the device's constants change here").with_remedy(remedy));
+            }
+            replay.note_losses(&run);
+            cadence.join(&run);
+            match run.join {
+                Join::Follows { lost: 0 } => {}
+                Join::Follows { .. } => {
+                    exact.gap(1);
+                    in_units.gap(1);
+                }
+                Join::Begins | Join::Missing { .. } => {
+                    exact.restart();
+                    in_units.restart();
+                }
+            }
+
+            let (mut frame, mut is_due) = (run.first.wrapping_sub(1), false);
+            for raw in run.readings.chunks(self.device.names.len()) {
+                if is_due {
+                    replay.disagree(Disagreement::Missing { frame });
+                }
+                (frame, is_due) = (frame.wrapping_add(1), cadence.step());
+                replay.frames += 1;
+                readings.clear();
+                units.clear();
+                for (&place, at_limit) in self.places.iter().zip(&mut at_limit) {
+                    readings.push(reading(raw[place]));
+                    units.push(self.device.units(place, raw[place]));
+                    *at_limit += u64::from(
+                        self.device.reads_counts && raw[place].abs() >= f32::from(i16::MAX),
+                    );
+                }
+                exact.push_readings(&readings).map_err(Error::config)?;
+                if in_units.push_readings(&units).map_err(Error::config)? {
+                    sample.add(in_units.window().samples(), units.len());
+                }
+            }
+
+            let Some(mark) = run.window else {
+                if is_due {
+                    replay.disagree(Disagreement::Missing { frame });
+                }
+                return Ok(());
+            };
+            let (window, samples) = (mark.number, exact.window().samples());
+            match samples {
+                _ if cadence.is_known && !is_due => {
+                    replay.disagree(Disagreement::Unexpected { window, frame })
+                }
+                [] => replay.windows_unchecked += 1,
+                _ if window_crc(samples) == mark.crc => replay.windows_agreeing += 1,
+                _ => replay.disagree(Disagreement::Bytes { window, frame }),
+            }
+            cadence.learn();
+            Ok(())
+        })?;
+
+        replay.measured_rate_hz = clock.rate_hz();
+        replay.warnings = unread.warnings(self.path);
+        replay.warnings.extend(rate_warning(replay.measured_rate_hz, self.lock.rate_hz()));
+        replay.warnings.extend(sample.judge(self.lock));
+        let saturating =
+            self.channels.iter().zip(at_limit).filter(|&(_, count)| 100 * count > replay.frames);
+        replay.warnings.extend(saturating.map(|(channel, count)| {
+            let name = channel.name();
+            format!("`{name}` is at the limit of 16 bits in {count} frames; check its units and the sensor's range")
+        }));
+        Ok(())
+    }
+}
+
+/// Where windows should end, which the core's own windowing says once it is in step.
+struct Cadence {
+    windows: Windows<Heap<u8>, Const<1>>,
+    is_known: bool,
+}
+
+impl Cadence {
+    fn new(windowing: Windowing) -> Result<Self> {
+        let windows = Windows::new(windowing, Const, Heap::new()).map_err(Error::config)?;
+        Ok(Self { windows, is_known: false })
+    }
+
+    fn join(&mut self, run: &Run<'_>) {
+        match run.join {
+            Join::Follows { lost: 0 } => {}
+            Join::Follows { .. } => {
+                self.windows.gap(1);
+                self.is_known |= self.windows.windowing().on_gap() == OnGap::Restart;
+            }
+            Join::Begins | Join::Missing { .. } => {
+                self.windows.restart();
+                self.is_known = run.first == 0;
+            }
+        }
+    }
+
+    /// Takes a frame, and says whether a window is known to end with it.
+    fn step(&mut self) -> bool {
+        self.windows.advance(&mut &[0][..]) && self.is_known
+    }
+
+    /// Falls in step with a window that the device has just made.
+    fn learn(&mut self) {
+        if !std::mem::replace(&mut self.is_known, true) {
+            self.windows.restart();
+            while !self.step() {}
+        }
+    }
+}

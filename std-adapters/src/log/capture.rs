@@ -1,0 +1,218 @@
+//! A device's capture, run by run.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::capture::{Frames, Header, Record, WindowMark};
+use crate::format::tfrecord::{self, Reader};
+use crate::window::{Scale, Windowing};
+use crate::wire::Hardware;
+use crate::{Error, ErrorKind, Result};
+
+use super::names;
+use super::time::{Clock, SECOND};
+
+/// A capture's records are small, so a longer one is damage.
+const MAX_RECORD_LEN: usize = 1 << 20;
+
+/// Whether there is a record near the start of `path`. A listener may have joined inside one.
+pub(crate) fn is_capture(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(1 << 12).read_to_end(&mut start));
+    tfrecord::is_tfrecord(path)
+        || (0..start.len()).any(|at| tfrecord::starts_with_record(&start[at..], Hardware))
+}
+
+/// The constants of a [`Header`], owned.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Device {
+    pub names: Vec<String>,
+    pub scales: Vec<Scale>,
+    pub fingerprint: u64,
+    pub reads_counts: bool,
+    pub makes_int8: bool,
+    pub windowing: Windowing,
+    pub rate_hz: f32,
+    tick_hz: u32,
+}
+
+impl Device {
+    fn new(header: Header<'_>) -> Self {
+        let (names, scales) = header.channels().map(|c| (c.name().to_owned(), *c.scale())).unzip();
+        let Header { fingerprint, reads_counts, makes_int8, windowing, rate_hz, tick_hz, .. } =
+            header;
+        Self { names, scales, fingerprint, reads_counts, makes_int8, windowing, rate_hz, tick_hz }
+    }
+
+    /// Where a frame has the channel `name`.
+    pub fn place_of(&self, name: &str) -> Result<usize> {
+        names::matches(&self.names, name).first().copied().ok_or_else(|| {
+            let known = names::list(self.names.iter().map(String::as_str));
+            Error::data(format!("the capture has no channel `{name}`, only {known}"))
+        })
+    }
+
+    /// A reading of `channel`, in the units that the device takes it for.
+    pub fn units(&self, channel: usize, reading: f32) -> f32 {
+        if self.reads_counts { reading / self.scales[channel].counts_per_unit() } else { reading }
+    }
+}
+
+/// How a run follows on from the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Join {
+    /// Directly, or after this many frames were lost on the device.
+    Follows { lost: u64 },
+    /// Frames that the device took are in no record.
+    Missing { frames: u64, lost: u64 },
+    /// It is the first run read, or the device has restarted.
+    Begins,
+}
+
+/// A run of frames, with its readings as they came. Every `i16` is exact as an `f32`.
+pub(crate) struct Run<'a> {
+    pub device: &'a Device,
+    pub join: Join,
+    pub first: u64,
+    /// The frames lost on the device before this run, in all.
+    pub lost: u64,
+    pub readings: &'a [f32],
+    pub window: Option<WindowMark>,
+}
+
+/// What could not be read of a capture.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Unread {
+    pub damaged_stretches: u64,
+    pub first_damage: Option<Error>,
+    pub is_cut: bool,
+    pub runs_before_header: u64,
+}
+
+impl Unread {
+    pub fn warnings(&self, path: &Path) -> Vec<String> {
+        let (path, stretches, runs) =
+            (path.display(), self.damaged_stretches, self.runs_before_header);
+        let damage = self
+            .first_damage
+            .as_ref()
+            .map(|first| format!("{first} (damaged stretches passed over: {stretches})"));
+        let cut =
+            self.is_cut.then(|| format!("{path}: the last record is cut short, and is left out"));
+        let early = (runs > 0)
+            .then(|| format!("{path}: records left out for want of a header before them: {runs}"));
+        [damage, early, cut].into_iter().flatten().collect()
+    }
+}
+
+/// Where the run before ended.
+#[derive(Clone, Copy)]
+struct End {
+    frames: u64,
+    lost: u64,
+    time: u32,
+    arrived: u64,
+}
+
+/// Steps to the next good record, if there is one. Damage is counted on the way.
+fn advance(reader: &mut Reader, unread: &mut Unread) -> Result<bool> {
+    reader.set_limit(MAX_RECORD_LEN);
+    loop {
+        match reader.advance() {
+            Err(error) if error.kind() == ErrorKind::Truncated => unread.is_cut = true,
+            Err(error) if error.kind() != ErrorKind::Io => {
+                unread.damaged_stretches += 1;
+                unread.first_damage.get_or_insert(error);
+            }
+            result => return result,
+        }
+    }
+}
+
+fn current(reader: &Reader) -> Result<Record<'_>> {
+    let remedy = "a capture is what firmware writes through `feedline_core::capture`";
+    Record::parse(reader.current().data)
+        .map_err(|error| reader.locate(Error::data(error).with_remedy(remedy)))
+}
+
+/// The constants in the first header of the capture at `path`.
+pub(crate) fn first_device(path: &Path) -> Result<Device> {
+    let mut reader = Reader::open(path)?;
+    while advance(&mut reader, &mut Unread::default())? {
+        if let Record::Header(header) = current(&reader)? {
+            return Ok(Device::new(header));
+        }
+    }
+    let remedy =
+        "check that this is a capture, that it was saved as binary, and that it is long enough";
+    Err(Error::data("there is no whole capture header in it").in_file(path).with_remedy(remedy))
+}
+
+/// Shows `visit` each run of the capture at `path`, and tells `clock` how fast frames came.
+pub(crate) fn read(
+    path: &Path,
+    clock: &mut Clock,
+    mut visit: impl FnMut(Run<'_>) -> Result<()>,
+) -> Result<Unread> {
+    let (mut reader, mut unread) = (Reader::open(path)?, Unread::default());
+    let (mut device, mut end, mut readings) = (None::<Device>, None::<End>, Vec::new());
+    while advance(&mut reader, &mut unread)? {
+        let frames = match current(&reader)? {
+            Record::Frames(frames) => frames,
+            Record::Header(header) => {
+                let new = Some(Device::new(header));
+                end = end.filter(|_| new == device);
+                device = new;
+                continue;
+            }
+            _ => continue,
+        };
+        let Some(device) = &device else {
+            unread.runs_before_header += 1;
+            continue;
+        };
+        let count =
+            decode(device, frames.readings, &mut readings).map_err(|error| reader.locate(error))?;
+        let Frames { first, lost, time, backlog, window, .. } = frames;
+        let frames_end = first.saturating_add(count);
+        let this = End {
+            frames: frames_end,
+            lost,
+            time,
+            arrived: frames_end.saturating_add(backlog.into()),
+        };
+        let join = match end.replace(this) {
+            Some(last) if first >= last.frames && lost >= last.lost => {
+                if device.tick_hz > 0 {
+                    let seconds =
+                        f64::from(time.wrapping_sub(last.time)) / f64::from(device.tick_hz);
+                    clock.add(this.arrived.saturating_sub(last.arrived), seconds * SECOND);
+                }
+                match (first - last.frames, lost - last.lost) {
+                    (0, lost) => Join::Follows { lost },
+                    (frames, lost) => Join::Missing { frames, lost },
+                }
+            }
+            _ => Join::Begins,
+        };
+        let run = Run { device, join, first, lost, readings: &readings, window };
+        visit(run).map_err(|error| reader.locate(error))?;
+    }
+    Ok(unread)
+}
+
+/// Fills `readings`, and returns how many frames they make.
+fn decode(device: &Device, bytes: &[u8], readings: &mut Vec<f32>) -> Result<u64> {
+    let frame_len = device.names.len() * if device.reads_counts { 2 } else { 4 };
+    if !bytes.len().is_multiple_of(frame_len) {
+        return Err(Error::data("the readings do not make whole frames of the header's channels"));
+    }
+    readings.clear();
+    match device.reads_counts {
+        true => readings
+            .extend(bytes.as_chunks().0.iter().map(|&pair| f32::from(i16::from_le_bytes(pair)))),
+        false => readings.extend(bytes.as_chunks().0.iter().map(|&quad| f32::from_le_bytes(quad))),
+    }
+    Ok((bytes.len() / frame_len) as u64)
+}

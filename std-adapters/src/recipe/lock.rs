@@ -1,0 +1,213 @@
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use toml::{Table, Value};
+
+use super::{Histogram, Profile, Settings, toml_file};
+use crate::feed::Channel;
+use crate::window::{Quantizer, Scale, Windowing};
+use crate::{Error, ErrorKind, Result};
+
+const VERSION: i64 = 1;
+
+const PREAMBLE: &str = "\
+# Written by `feedline build`: the recipe, and what was measured under it.
+# Keep it with the model. Do not edit it; change the recipe and build again.
+
+";
+
+/// Everything that decided a build's windows: the recipe, the logs and their statistics.
+#[derive(Clone, Debug)]
+pub struct Lock {
+    pub(crate) contents: Contents,
+    fingerprint: u64,
+    /// How many files each split has, if it is sharded. No window depends on it.
+    pub(crate) shards: Option<usize>,
+}
+
+/// What the fingerprint covers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Contents {
+    pub labels: Vec<String>,
+    pub train_rows: u64,
+    pub train_windows: u64,
+    pub test_windows: u64,
+    pub recipe: Settings,
+    pub files: Vec<FileFacts>,
+    pub channels: Vec<ChannelFacts>,
+    pub profiles: Vec<Profile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FileFacts {
+    pub name: String,
+    pub rows: u64,
+    /// Of the values read, not of the bytes, so that saving a log another way changes nothing.
+    pub sha256: String,
+}
+
+/// One channel over all train rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ChannelFacts {
+    pub name: String,
+    pub mean: f64,
+    pub deviation: f64,
+    pub min: f64,
+    pub max: f64,
+    /// How many values are beyond what the device's i16 counts can hold.
+    pub saturated: u64,
+    pub histogram: Histogram,
+}
+
+impl ChannelFacts {
+    /// The core's scale for this channel, but for the device's and the model's part.
+    pub fn scale(&self) -> Scale {
+        Scale::new(self.mean as f32, self.deviation as f32)
+    }
+}
+
+#[derive(Deserialize)]
+struct Stamp {
+    version: i64,
+    fingerprint: String,
+    shards: Option<usize>,
+}
+
+impl Lock {
+    /// The name that `build` gives a lock.
+    pub const FILE_NAME: &str = "recipe.lock";
+
+    pub(crate) fn new(contents: Contents, shards: Option<usize>) -> Result<Self> {
+        let fingerprint = fingerprint(&Table::try_from(&contents).map_err(Error::data)?);
+        Ok(Self { contents, fingerprint, shards })
+    }
+
+    /// Reads the lock at `path`, and checks that it is as it was written.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::parse(&toml_file::read(path)?).map_err(|error| error.in_file(path))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let not_a_lock =
+            |error: Error| error.with_remedy("give the `recipe.lock` that `feedline build` wrote");
+        let Stamp { version, fingerprint: stated, shards } =
+            toml_file::parse(text).map_err(not_a_lock)?;
+        if version != VERSION {
+            let error = Error::config(format!(
+                "the lock has version {version}, and this release reads {VERSION}"
+            ));
+            return Err(error.with_remedy("update feedline"));
+        }
+        let mut table: Table = toml_file::parse(text)?;
+        table.retain(|key, _| !["version", "fingerprint", "shards"].contains(&key));
+        let fingerprint = fingerprint(&table);
+        if stated != format!("{fingerprint:016x}") {
+            let error =
+                Error::new(ErrorKind::Corrupt, "the lock no longer matches its fingerprint");
+            return Err(error.with_remedy("restore it, or change the recipe and build again"));
+        }
+        let contents: Contents = toml_file::parse(text)?;
+        contents.recipe.check()?;
+        if contents.channels.len() != contents.recipe.input.channels.len() {
+            return Err(Error::config("the lock has other channels than its recipe"));
+        }
+        Ok(Self { contents, fingerprint, shards })
+    }
+
+    pub(crate) fn to_toml(&self) -> Result<String> {
+        let mut stamp =
+            format!("version = {VERSION}\nfingerprint = \"{:016x}\"\n", self.fingerprint);
+        stamp.extend(self.shards.map(|shards| format!("shards = {shards}\n")));
+        Ok([PREAMBLE, &stamp, &toml::to_string(&self.contents).map_err(Error::data)?].concat())
+    }
+
+    /// Differs between two locks whose recipes or logs differ.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    /// How the stream is cut.
+    pub fn windowing(&self) -> Windowing {
+        self.contents.recipe.windowing()
+    }
+
+    /// The shape of an Example's `x`: frames, then channels.
+    pub fn window_shape(&self) -> [usize; 2] {
+        [self.windowing().size(), self.contents.channels.len()]
+    }
+
+    /// Frames a second.
+    pub fn rate_hz(&self) -> f64 {
+        self.contents.recipe.input.rate_hz
+    }
+
+    /// The class names, in the order of an Example's `label`. Empty if there are no labels.
+    pub fn labels(&self) -> &[String] {
+        &self.contents.labels
+    }
+
+    /// How many train and test windows the build wrote.
+    pub fn windows(&self) -> [u64; 2] {
+        [self.contents.train_windows, self.contents.test_windows]
+    }
+
+    /// Whether the device's sensor delivers `i16` counts rather than `f32` units.
+    pub fn reads_counts(&self) -> bool {
+        self.contents.recipe.device.is_some()
+    }
+
+    /// The channels for a [`Recipe`](crate::feed::Recipe), given an int8 model's `quantizer`.
+    pub fn channels(&self, quantizer: Option<Quantizer>) -> Vec<Channel<'_>> {
+        let channels = self.contents.channels.iter().enumerate().map(|(index, facts)| {
+            let counts_per_unit = self.contents.recipe.counts_per_unit(index);
+            let scale =
+                counts_per_unit.into_iter().fold(facts.scale(), Scale::with_counts_per_unit);
+            Channel::new(&facts.name, quantizer.into_iter().fold(scale, Scale::with_quantizer))
+        });
+        channels.collect()
+    }
+}
+
+/// Hashes values rather than text, so that neither line ends nor a TOML writer's taste count.
+fn fingerprint(contents: &Table) -> u64 {
+    let mut hash = Sha256::new();
+    hash_table(contents, &mut hash);
+    hash.finalize().iter().take(8).fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
+fn hash_table(table: &Table, hash: &mut Sha256) {
+    let mut entries: Vec<_> = table.iter().collect();
+    entries.sort_by_key(|&(key, _)| key);
+    hash_tagged(b't', entries.len() as u64, hash);
+    for (key, value) in entries {
+        hash_text(key, hash);
+        hash_value(value, hash);
+    }
+}
+
+fn hash_value(value: &Value, hash: &mut Sha256) {
+    match value {
+        Value::String(text) => hash_text(text, hash),
+        Value::Integer(number) => hash_tagged(b'i', *number as u64, hash),
+        Value::Float(number) => hash_tagged(b'f', number.to_bits(), hash),
+        Value::Boolean(flag) => hash_tagged(b'b', u64::from(*flag), hash),
+        Value::Datetime(time) => hash_text(&time.to_string(), hash),
+        Value::Table(table) => hash_table(table, hash),
+        Value::Array(items) => {
+            hash_tagged(b'a', items.len() as u64, hash);
+            items.iter().for_each(|item| hash_value(item, hash));
+        }
+    }
+}
+
+fn hash_text(text: &str, hash: &mut Sha256) {
+    hash_tagged(b's', text.len() as u64, hash);
+    hash.update(text);
+}
+
+fn hash_tagged(tag: u8, number: u64, hash: &mut Sha256) {
+    hash.update([tag]);
+    hash.update(number.to_le_bytes());
+}

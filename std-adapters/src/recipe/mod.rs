@@ -1,0 +1,27 @@
+//! The recipe that a user writes, and the lock that a build leaves.
+//!
+//! A recipe says which logs to read and how to cut them. Its [`Lock`] adds what the
+//! build measured, and is all that the device side needs.
+//!
+//! ```
+//! # let dir = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&dir)?;
+//! std::fs::write("walk.csv", "time_ms,ax,label\n0,0.5,walk\n20,0.7,walk\n")?;
+//! let recipe = feedline::recipe::suggest(["walk.csv"])?;
+//! assert!(recipe.contains(r#"channels = ["ax"]"#) && recipe.contains("rate_hz = 50"));
+//! # Ok::<(), feedline::Error>(())
+//! ```
+
+mod histogram;
+mod lock;
+mod profile;
+mod settings;
+mod suggest;
+mod toml_file;
+
+pub(crate) use histogram::Histogram;
+pub use lock::Lock;
+pub(crate) use lock::{ChannelFacts, Contents, FileFacts};
+pub(crate) use profile::{Motion, Profile, Profiler};
+pub(crate) use settings::{BadRows, Input, LabelFrom, LabelRule, Settings};
+pub use suggest::suggest;

@@ -1,0 +1,88 @@
+//! What the windows of a class typically look like, for judging a device's windows by.
+
+use serde::{Deserialize, Serialize};
+
+use crate::window::Moments;
+
+/// A channel's mean and deviation within one window, in standardised units.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Motion {
+    pub level: f64,
+    pub swing: f64,
+}
+
+impl Motion {
+    /// One for each of the `channels` in `samples`.
+    pub fn of(samples: &[f32], channels: usize) -> impl Iterator<Item = Self> {
+        (0..channels).map(move |channel| {
+            let values =
+                || samples[channel..].iter().step_by(channels).map(|&value| f64::from(value));
+            let count = (samples.len() / channels) as f64;
+            let level = values().sum::<f64>() / count;
+            let variance =
+                values().map(|value| (value - level) * (value - level)).sum::<f64>() / count;
+            Self { level, swing: variance.sqrt() }
+        })
+    }
+
+    /// Swings are compared by ratio, and all those of a sensor at rest count as alike.
+    fn traits(self) -> [f64; 2] {
+        [self.level, (self.swing + 0.02).ln()]
+    }
+}
+
+/// For each channel, the mean and deviation over a class's windows of the two traits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Profile {
+    pub traits: Vec<[f64; 4]>,
+}
+
+impl Profile {
+    /// A new wearer differs from those trained on by about this much more, trait by trait.
+    const NEW_WEARER: [f64; 2] = [0.3, 0.5];
+
+    /// How unlike the class a window is: minus its log-likelihood under Student's t with
+    /// four degrees of freedom, whose long tails keep one odd channel from deciding all.
+    pub fn surprise(&self, window: impl Iterator<Item = Motion>) -> f64 {
+        let term = |value: f64, mean: f64, deviation: f64, margin: f64| {
+            let spread = deviation.hypot(margin);
+            2.5 * (((value - mean) / spread).powi(2) / 4.0).ln_1p() + spread.ln()
+        };
+        let channels = window.map(Motion::traits).zip(&self.traits);
+        let terms = channels.map(|([level, swing], typical)| {
+            term(level, typical[0], typical[1], Self::NEW_WEARER[0])
+                + term(swing, typical[2], typical[3], Self::NEW_WEARER[1])
+        });
+        terms.sum()
+    }
+}
+
+/// Gathers a [`Profile`] window by window.
+#[derive(Clone, Debug)]
+pub(crate) struct Profiler(Vec<[Moments; 2]>);
+
+impl Profiler {
+    pub fn new(channels: usize) -> Self {
+        Self(vec![Default::default(); channels])
+    }
+
+    pub fn add(&mut self, samples: &[f32]) {
+        let channels = self.0.len();
+        for (moments, motion) in self.0.iter_mut().zip(Motion::of(samples, channels)) {
+            moments
+                .iter_mut()
+                .zip(motion.traits())
+                .for_each(|(moments, value)| moments.push(value));
+        }
+    }
+
+    /// `None` if there were no windows.
+    pub fn finish(&self) -> Option<Profile> {
+        // Two decimals are plenty, and hide the last bits of a platform's logarithm.
+        let round = |value: f64| (value * 100.0).round() / 100.0;
+        let traits = self.0.iter().map(|[level, swing]| {
+            [level.mean(), level.deviation(), swing.mean(), swing.deviation()].map(round)
+        });
+        (self.0.first()?[0].count() > 0).then(|| Profile { traits: traits.collect() })
+    }
+}
