@@ -1,12 +1,52 @@
 //! The `feedline` command: arguments and printing. The work is done by the library.
 
+mod build;
+mod export;
+mod init;
+mod inspect;
+mod print;
+mod replay;
+
+use std::io;
+use std::process::ExitCode;
+
 use clap::Parser;
 
 /// One input pipeline, from a sensor's interrupt to a training batch.
 #[derive(Parser)]
-#[command(name = "feedline", version, arg_required_else_help = true)]
-struct Cli {}
+#[command(name = "feedline", version, after_help = EXAMPLE)]
+enum Command {
+    Init(init::Args),
+    Inspect(inspect::Args),
+    Build(build::Args),
+    Export(export::Args),
+    Replay(replay::Args),
+}
 
-fn main() {
-    Cli::parse();
+const EXAMPLE: &str = "\
+Example:
+  feedline init logs/*.csv > recipe.toml
+  feedline build recipe.toml -o out
+  feedline export out/recipe.lock --model model.tflite --rust src/input.rs
+  feedline replay out/recipe.lock capture.tfrecord --model model.tflite
+
+Exit status: 0 on success, 1 for bad data or a failed check, 2 for wrong usage.";
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Init(args) => init::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Build(args) => build::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Replay(args) => replay::run(args),
+    };
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    // A reader that has seen enough, as `head` has, needs no message.
+    if error
+        .downcast_ref()
+        .is_none_or(|cause: &io::Error| cause.kind() != io::ErrorKind::BrokenPipe)
+    {
+        eprintln!("error: {error}");
+    }
+    ExitCode::FAILURE
 }

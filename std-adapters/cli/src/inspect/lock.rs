@@ -1,0 +1,56 @@
+use std::io::Write;
+use std::path::Path;
+
+use feedline::printable;
+use feedline::recipe::Lock;
+use serde_json::json;
+
+use crate::print::{self, count};
+
+pub fn run(path: &Path, json: bool, out: &mut impl Write) -> feedline::Result<()> {
+    let lock = Lock::open(path)?;
+    let fingerprint = format!("{:016x}", lock.fingerprint());
+    let ([train, test], shape, hop) = (lock.windows(), lock.window_shape(), lock.windowing().hop());
+    let channels = lock.channels(None);
+    let numbers = channels.iter().map(|channel| {
+        let scale = channel.scale();
+        (
+            channel.name(),
+            scale.mean(),
+            scale.deviation(),
+            lock.reads_counts().then(|| scale.counts_per_unit()),
+        )
+    });
+    if json {
+        let channels = numbers.map(|(name, mean, deviation, counts_per_unit)| {
+            json!({ "name": name, "mean": mean, "deviation": deviation, "counts_per_unit": counts_per_unit })
+        });
+        let lock = json!({
+            "fingerprint": fingerprint,
+            "shape": shape,
+            "hop": hop,
+            "rate_hz": lock.rate_hz(),
+            "windows": { "train": train, "test": test },
+            "labels": lock.labels(),
+            "channels": channels.collect::<Vec<_>>(),
+        });
+        return Ok(writeln!(out, "{lock:#}")?);
+    }
+
+    writeln!(out, "a lock, fingerprint {fingerprint}")?;
+    writeln!(
+        out,
+        "windows: {shape:?} every {hop} rows at {} Hz; {} train, {} test",
+        lock.rate_hz(),
+        count(train),
+        count(test)
+    )?;
+    writeln!(out, "labels: {}\n", printable(&lock.labels().join(", ")))?;
+    let mut rows =
+        vec![["channel", "mean", "deviation", "counts per unit"].map(String::from).to_vec()];
+    rows.extend(numbers.map(|(name, mean, deviation, counts)| {
+        let counts = counts.map_or("-".to_owned(), |counts| counts.to_string());
+        vec![name.to_owned(), mean.to_string(), deviation.to_string(), counts]
+    }));
+    Ok(print::table(out, 1..4, &rows)?)
+}

@@ -1,0 +1,88 @@
+use std::io::Write;
+use std::path::Path;
+
+use feedline::log::{Column, Role, Summary};
+use feedline::{Error, ErrorKind};
+use serde_json::{Value, json};
+
+use crate::print::{self, count};
+
+const MAX_PRINTED_VALUES: usize = 8;
+
+pub fn run(
+    path: &Path,
+    json: bool,
+    plot: Option<&Path>,
+    out: &mut impl Write,
+) -> feedline::Result<()> {
+    let log = Summary::of(path)?;
+    if let Some(plot) = plot {
+        if plot.canonicalize().ok() == path.canonicalize().ok() {
+            return Err(
+                Error::new(ErrorKind::Config, "the plot would overwrite the log").in_file(plot)
+            );
+        }
+        feedline::files::write_whole(plot, log.plot()?)?;
+    }
+    print::warnings(&log.warnings);
+    if json {
+        let columns: Vec<_> = log.columns.iter().map(column_json).collect();
+        let log = json!({ "rows": log.rows, "columns": columns, "rate_hz": log.rate_hz, "gaps": log.gaps });
+        return Ok(writeln!(out, "{log:#}")?);
+    }
+
+    writeln!(out, "a sensor log: {} rows, {} columns", count(log.rows), log.columns.len())?;
+    if let Some(rate_hz) = log.rate_hz {
+        writeln!(out, "rate: {rate_hz:.2} Hz; gaps: {}", count(log.gaps))?;
+    }
+    let mut rows =
+        vec![["column", "seems", "min", "max", "bad", "values"].map(String::from).to_vec()];
+    rows.extend(log.columns.iter().map(|column| {
+        let [min, max] =
+            range(column).map_or_else(Default::default, |range| range.map(|end| end.to_string()));
+        vec![column.name.clone(), role(column), min, max, count(column.bad_cells), values(column)]
+    }));
+    writeln!(out)?;
+    Ok(print::table(out, 2..5, &rows)?)
+}
+
+fn role(column: &Column) -> String {
+    format!("{:?}", column.role).to_lowercase()
+}
+
+fn range(column: &Column) -> Option<[Value; 2]> {
+    column
+        .whole_range
+        .map(|range| range.map(Value::from))
+        .or(column.range.map(|range| range.map(Value::from)))
+}
+
+/// The values of a column that sorts rows into groups, with the number of rows in each.
+fn groups(column: &Column) -> Option<impl ExactSizeIterator<Item = (&String, &u64)>> {
+    let is_key = column.range.is_none()
+        || matches!(column.role, Role::Label | Role::Subject | Role::Recording);
+    column.values.as_ref().filter(|_| is_key).map(|values| values.iter())
+}
+
+fn values(column: &Column) -> String {
+    match groups(column) {
+        Some(groups) if groups.len() > MAX_PRINTED_VALUES => format!("{} distinct", groups.len()),
+        Some(groups) => groups
+            .map(|(value, &rows)| format!("{value} ({})", count(rows)))
+            .collect::<Vec<_>>()
+            .join(", "),
+        None => String::new(),
+    }
+}
+
+fn column_json(column: &Column) -> Value {
+    let mut object =
+        json!({ "name": column.name, "role": role(column), "bad_cells": column.bad_cells });
+    if let Some([min, max]) = range(column) {
+        (object["min"], object["max"]) = (min, max);
+    }
+    if let Some(groups) = groups(column) {
+        object["values"] = groups.map(|(value, &rows)| (value.clone(), rows)).collect();
+    }
+    object
+}
