@@ -18,6 +18,7 @@ pub mod recipe;
 pub mod sequence;
 pub mod structure;
 pub mod text;
+mod vector;
 pub mod wire;
 
 pub use error::{Error, ErrorKind, Place, Result, printable};

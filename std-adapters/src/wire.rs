@@ -33,7 +33,7 @@ pub struct Hardware;
 impl Checksum for Hardware {
     #[inline]
     fn append(&mut self, crc: u32, bytes: &[u8]) -> u32 {
-        crc32c::crc32c_append(crc, bytes)
+        crate::vector::crc32c(crc, bytes)
     }
 }
 
