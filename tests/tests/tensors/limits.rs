@@ -1,10 +1,12 @@
 //! Invalid tensors, huge shapes and buffers that are too small.
 
-use feedline::buffer::{List, TooSmall};
+use feedline::buffer::{Heap, List, TooSmall};
 use feedline::tensor::{
-    AnyValues, DType, Dense, DenseBuf, Ragged, RaggedBuf, RowPartition, Shape, Sparse, SparseBuf,
-    SparseBuilder, Strings, TensorError, dense, ragged,
+    AnyValues, DType, Dense, DenseBuf, Ragged, RaggedBuf, RaggedBuilder, RowPartition, Shape,
+    Sparse, SparseBuf, SparseBuilder, Strings, TensorError, Transpose, dense, ragged,
 };
+use feedline_tests::seeded;
+use rand::seq::IndexedRandom;
 
 #[test]
 fn an_invalid_tensor_is_refused_with_its_place_and_cause() {
@@ -130,5 +132,55 @@ fn a_buffer_that_is_too_small_is_told_the_whole_size() -> Result<(), TensorError
     let out = &mut SparseBuilder::new(List::new([0; 4]), [0; 3]);
     assert_eq!(rows.view().to_sparse(out).err(), too_small(8, 3));
     assert!(out.view().is_empty());
+    Ok(())
+}
+
+#[test]
+fn wild_arguments_give_a_result_or_an_error() -> Result<(), TensorError> {
+    let none = DenseBuf::new(Vec::new(), [2, 0, 3])?;
+    let tensors = [DenseBuf::from_nested(&7)?, dense![1, 0], dense![[1, 0], [0, 2]], none];
+    let (mut rng, mut outcomes) = (seeded(1), Vec::new());
+    for dense in tensors.iter().cycle().take(2000) {
+        let mut wild = || *[0, 0, 1, 1, 2, 3, 1 << 62, usize::MAX].choose(&mut rng).unwrap();
+        let (rank, x, y) = (dense.view().shape().rank(), wild(), wild());
+        let [a, b]: [Vec<_>; 2] = [(); 2].map(|()| (0..rank).map(|_| wild()).collect());
+        let shape = Shape::new(&a)?;
+        let sparse = SparseBuf::<_, i32>::from_dense(dense, 0)?;
+        outcomes.extend([
+            dense.slice(&a, &b).is_ok(),
+            dense.tile(&a).is_ok(),
+            dense.gather(&a).is_ok(),
+            dense.view().get(&a).is_some(),
+            dense.view().reshape(shape).is_ok(),
+            dense.view().slice_rows(x..y).is_ok(),
+            sparse.slice(&a, &b).is_ok(),
+            sparse.reshape(shape).is_ok(),
+            sparse.split(x, y).is_ok(),
+            SparseBuf::concat(&[sparse.clone(), sparse], x).is_ok(),
+            RowPartition::<i64>::uniform(x, y).is_ok(),
+            RowPartition::from_row_ids(&[x as i64], Some(y), &mut Heap::new()).is_ok(),
+            RowPartition::from_starts(&[0, x as i32], y, &mut [0; 3]).is_ok(),
+            RowPartition::from_lengths(&[x as i64, x as i64, y as i64], &mut [0; 4]).is_ok(),
+        ]);
+
+        let Ok(rows) = Ragged::<_, i64>::from_dense(dense.view(), wild()) else { continue };
+        let mut outs = [(); 2].map(|()| RaggedBuilder::new(List::new([0; 9]), [[0; 9]; 2]));
+        outcomes.extend([
+            rows.row(x).is_ok(),
+            rows.slice_rows(x..y).is_ok(),
+            rows.split(x).is_ok(),
+            rows.split_axis(x, Some(&[y, wild()]), &mut outs).is_ok(),
+            rows.split_axis(x, None, &mut outs[..y.min(2)]).is_ok(),
+            rows.merge_dims(x, y, &mut [0; 9]).is_ok(),
+            rows.gather(&a, &mut outs[0]).is_ok(),
+            rows.trim(&a, &mut outs[0]).is_ok(),
+            rows.matmul(&rows, Transpose::Right, &mut outs[0]).is_ok(),
+            rows.to_dense_as(shape, 0, &mut List::new([0; 9])).is_ok(),
+            outs[1].reset(shape, y).and_then(|()| outs[1].push(rows)).is_ok(),
+            outs[1].append_zeros(x).and_then(|()| outs[1].close_list(y)).is_ok(),
+            !rows.summary(x).to_string().is_empty() && outs[1].view().is_empty(),
+        ]);
+    }
+    assert!(outcomes.contains(&true) && outcomes.contains(&false));
     Ok(())
 }

@@ -93,6 +93,18 @@ fn twenty_uneven_rows_convert_and_cut_into_batches() -> Result<(), TensorError> 
 }
 
 #[test]
+fn an_owned_tensor_takes_over_a_vector_and_gives_it_back() -> Result<(), TensorError> {
+    let mut matrix = DenseBuf::new(vec![1, 0, 0, 0, 0, 3], [3, 2])?;
+    matrix.values_mut()[1] = 2;
+    assert_eq!(matrix.gather(&[2, 0])?.into_vec(), [0, 3, 1, 2]);
+
+    let sparse: SparseBuf<i32> = SparseBuf::from_dense(&matrix, 0)?;
+    assert_eq!(sparse.filter_rows(&[false, true, true])?.to_dense(0)?, dense![[0, 0], [0, 3]]);
+    assert_eq!(sparse.retain(&[false, true, false])?.view(), Sparse::new(&[0, 1], &[2], [3, 2])?);
+    Ok(())
+}
+
+#[test]
 fn splitting_by_count_and_by_sizes() -> Result<(), TensorError> {
     let whole = ragged![[1.0, 2.0, 3.0], [4.0]];
     let expected = [ragged![[1.0, 2.0, 3.0]], ragged![[4.0]]];
