@@ -3,7 +3,7 @@ use std::io::{self, BufReader, Chain, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::compression::Inflater;
-use super::{Compression, Damage, DamageKind, Decoder, Losses, Position, Record};
+use super::{Compression, Damage, DamageKind, Decoder, Losses, Position, Record, record_len};
 use crate::buffer::Heap;
 use crate::wire::Hardware;
 use crate::{Error, ErrorKind, Place, Result};
@@ -103,11 +103,9 @@ impl Reader {
 
     /// What has been passed over so far.
     pub fn losses(&self) -> Losses {
-        let Losses { stretches, bytes } = self.decoder.losses();
-        Losses {
-            stretches: stretches + self.abandoned.stretches,
-            bytes: bytes + self.abandoned.bytes,
-        }
+        let mut losses = self.decoder.losses();
+        losses += self.abandoned;
+        losses
     }
 
     /// Adds this file and the current record to an error about that record's data.
@@ -117,7 +115,7 @@ impl Reader {
 
     /// As `advance`, asking the file for `len` bytes at a time.
     #[inline]
-    pub(crate) fn advance_reading(&mut self, len: usize) -> Result<bool> {
+    fn advance_reading(&mut self, len: usize) -> Result<bool> {
         loop {
             if self.decoder.advance().map_err(|damage| self.damaged(damage))? {
                 return Ok(true);
@@ -126,6 +124,18 @@ impl Reader {
             }
             self.read(len)?;
         }
+    }
+
+    /// The data of the record that was once found at `position`, which must not lie behind.
+    pub(crate) fn read_at(&mut self, position: Position, len: usize) -> Result<&[u8]> {
+        self.skip_to(position)?;
+        if self.advance_reading(record_len(len).min(READ_LEN))? && self.current().data.len() == len
+        {
+            return Ok(self.current().data);
+        }
+        let error =
+            Error::new(ErrorKind::Corrupt, "the record has changed since it was first read");
+        Err(error.in_file(&self.path).at(position.into()))
     }
 
     /// Moves on to `position`, which must not lie behind. A compressed file is read up to it.

@@ -1,0 +1,196 @@
+//! `feedline batch`.
+
+use std::io::{self, Write};
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use feedline::checkpoint::is_checkpoint;
+use feedline::format::tfrecord::{DEFAULT_RECORD_LIMIT, DamageKind};
+use feedline::loader::{Batches, FeatureSpec, Loader, Progress, Remainder, Sharding};
+use feedline::{Error, ErrorKind, Place, Result, printable};
+use indicatif::{HumanCount, ProgressBar};
+
+/// Read, check, shuffle, parse and batch TFRecord files.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  feedline batch 'out/train*.tfrecord' --size 256 --shuffle 10000 --seed 7 \\
+      --feature 'x:float32[100,6]' --feature label:int64 -o batches
+
+Features:
+  label:int64, x:float32[100,6]   dense; add :default=0 for records that lack it
+  ids:int64[?]                    padded to the batch's longest, with ids.lengths
+  ids:int64:ragged                ids.values and ids.row_splits
+  tags:string:sparse              tags.indices, tags.values and tags.dense_shape
+  xy:float32[?,2]:steps           from a SequenceExample's feature list")]
+pub struct Args {
+    /// TFRecord files or patterns: plain, gzip or zlib
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Records in a batch
+    #[arg(long, value_name = "N")]
+    size: NonZero<usize>,
+    /// A feature to parse [default: from a recipe.lock beside the files, or the first records]
+    #[arg(long, value_name = "SPEC")]
+    feature: Vec<FeatureSpec>,
+    /// Parse nothing, and batch each record's bytes as `record`
+    #[arg(long, conflicts_with = "feature")]
+    raw: bool,
+    /// Shuffle with a buffer of N records
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    shuffle: usize,
+    /// The seed for shuffling
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// Times to go through the files
+    #[arg(long, value_name = "E", default_value = "1")]
+    epochs: NonZero<u64>,
+    /// Read only the share of worker I, counted from 0, of N
+    #[arg(long, value_name = "I/N", value_parser = shard, default_value = "0/1")]
+    shard: (usize, usize),
+    /// How to shard [default: by file if every worker gets one]
+    #[arg(long, value_name = "UNIT")]
+    shard_by: Option<ShardBy>,
+    /// Take records in turn from N files; 1 reads the files one after another
+    #[arg(long, value_name = "N", default_value = "16")]
+    interleave: NonZero<usize>,
+    /// Threads that read and parse; the output is the same for any number
+    #[arg(long, value_name = "T")]
+    threads: Option<NonZero<usize>>,
+    /// Leave out each epoch's last batch if it is short
+    #[arg(long)]
+    drop_remainder: bool,
+    /// Give every shard the same number of full batches, with blank rows marked in `.mask`
+    #[arg(long, conflicts_with = "drop_remainder")]
+    equal_steps: bool,
+    /// Pass over damaged records, and count them
+    #[arg(long)]
+    skip_damaged: bool,
+    /// The most bytes that one record may have
+    #[arg(long, value_name = "BYTES", default_value_t = DEFAULT_RECORD_LIMIT)]
+    record_limit: usize,
+    /// Resume from this checkpoint if it exists, and save it on stopping
+    #[arg(long, value_name = "PREFIX")]
+    checkpoint: Option<PathBuf>,
+    /// Stop after K batches of this run
+    #[arg(long, value_name = "K")]
+    stop_after: Option<usize>,
+    /// Write batch-000000.npz and so on into this folder
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ShardBy {
+    File,
+    Record,
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let numbers = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
+    numbers.filter(|(index, count)| index < count).ok_or("write I/N with I below N, such as 0/4")
+}
+
+impl Args {
+    fn loader(&self) -> Result<Loader> {
+        let mut loader = Loader::open_all(&self.files)?
+            .features(&self.feature)?
+            .raw(self.raw)
+            .shard(self.shard.0, self.shard.1)
+            .sharding(match self.shard_by {
+                None => Sharding::Auto,
+                Some(ShardBy::File) => Sharding::File,
+                Some(ShardBy::Record) => Sharding::Record,
+            })
+            .interleave(self.interleave.get())
+            .shuffle(self.shuffle)
+            .seed(self.seed)
+            .epochs(self.epochs.get())
+            .remainder(match (self.drop_remainder, self.equal_steps) {
+                (true, _) => Remainder::Drop,
+                (_, true) => Remainder::Pad,
+                _ => Remainder::Keep,
+            })
+            .skip_damaged(self.skip_damaged)
+            .record_limit(self.record_limit);
+        if let Some(threads) = self.threads {
+            loader = loader.threads(threads.get());
+        }
+        if let Some(prefix) = self.checkpoint.as_ref().filter(|prefix| is_checkpoint(prefix)) {
+            loader = loader.resume(prefix);
+        }
+        Ok(loader)
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let start = Instant::now();
+    let mut batches = args.loader()?.batch(args.size.get()).map_err(with_flag)?;
+    let before = batches.progress();
+    if let Some(folder) = &args.output {
+        std::fs::create_dir_all(folder).map_err(|error| Error::from(error).in_file(folder))?;
+    }
+
+    let spinner = ProgressBar::new_spinner();
+    let mut outcome = Ok(());
+    for batch in batches.by_ref().take(args.stop_after.unwrap_or(usize::MAX)) {
+        match (batch, &args.output) {
+            // A batch that could not be written must come again, so no checkpoint is saved.
+            (Ok(batch), Some(folder)) => {
+                batch.save_npz(folder.join(format!("batch-{:06}.npz", batch.number())))?
+            }
+            (Ok(_), None) => {}
+            (Err(error), _) => outcome = Err(with_flag(error)),
+        }
+        spinner.tick();
+    }
+    spinner.finish_and_clear();
+    let elapsed = start.elapsed();
+
+    if let Some(prefix) = &args.checkpoint {
+        batches.save(prefix)?;
+    }
+    let printed = report(&batches, before, elapsed, &mut io::stdout());
+    outcome.and(printed.map_err(|error| Error::from(error).in_file("standard output")))
+}
+
+/// Names the flag that gets past damage.
+fn with_flag(error: Error) -> Error {
+    let too_large = matches!(error.downcast_ref(), Some(DamageKind::TooLarge { .. }));
+    match (error.kind(), error.place()) {
+        _ if too_large => error.with_remedy("raise --record-limit, or pass --skip-damaged"),
+        (ErrorKind::Truncated | ErrorKind::Corrupt, Some(Place::Record { offset: 1.., .. })) => {
+            error.with_remedy("write the file again, or pass --skip-damaged to read what is whole")
+        }
+        _ => error,
+    }
+}
+
+fn report(
+    batches: &Batches,
+    before: Progress,
+    elapsed: Duration,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let now = batches.progress();
+    let (records, seconds) = (now.records - before.records, elapsed.as_secs_f64());
+    let features: Vec<_> = batches.features().iter().map(FeatureSpec::to_string).collect();
+    writeln!(out, "features: {}", printable(&features.join(" ")))?;
+    if before.batches > 0 {
+        writeln!(out, "resumed at batch {}", before.batches)?;
+    }
+    let speed = HumanCount((records as f64 / seconds) as u64);
+    let count = now.batches - before.batches;
+    writeln!(out, "{records} records in {count} batches, {seconds:.3} s ({speed} records/s)")?;
+    if now.dropped > before.dropped {
+        writeln!(out, "{} records dropped as remainder", now.dropped - before.dropped)?;
+    }
+    if let Some(first) = batches.first_damage() {
+        let stretches = now.skipped.stretches - before.skipped.stretches;
+        let bytes = now.skipped.bytes - before.skipped.bytes;
+        writeln!(out, "skipped {stretches} damaged records or runs of records, {bytes} bytes")?;
+        writeln!(io::stderr(), "warning: skipped {stretches} damaged; the first was {first}")?;
+    }
+    Ok(())
+}

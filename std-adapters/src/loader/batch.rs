@@ -1,0 +1,269 @@
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+use std::{fmt, mem};
+
+use super::lanes::{Record, lock};
+use super::order::Counts;
+use super::plan::Plan;
+use super::schema::{Column, Output, Refusal, SparseList, sparse_list};
+use super::{FeatureSpec, Remainder};
+use crate::format::example::{ParseError, Parser};
+use crate::structure::{Element, Spec};
+use crate::tensor::{AnyTensor, Dense, Ragged, Scalar, Sparse, Store, Strings, TensorError};
+use crate::wire::Hardware;
+use crate::{Error, Result};
+
+/// The storage of one batch.
+#[derive(Default)]
+struct Buffers {
+    columns: Vec<Column>,
+    outputs: Vec<Output>,
+    mask: Vec<bool>,
+}
+
+/// Lends storage to batches. An empty pool allocates, so a consumer may keep any number.
+pub(super) struct Pool {
+    plan: Arc<Plan>,
+    free: Mutex<Vec<Buffers>>,
+}
+
+struct Loan {
+    buffers: Buffers,
+    pool: Arc<Pool>,
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        let mut free = lock(&self.pool.free);
+        // More than can be in flight would never be used.
+        if free.len() < 2 * self.pool.plan.threads + 2 {
+            free.push(mem::take(&mut self.buffers));
+        }
+    }
+}
+
+impl Pool {
+    pub fn new(plan: Arc<Plan>) -> Self {
+        Self { plan, free: Mutex::default() }
+    }
+
+    /// The batch of `records`. If one is refused, the batch of those before it, and why.
+    pub fn parse(
+        self: &Arc<Self>,
+        mut records: &[Record],
+        counts: Counts,
+    ) -> (Option<Batch>, Option<Error>) {
+        let plan = &*self.plan;
+        let mut buffers = lock(&self.free).pop().unwrap_or_else(|| {
+            let (columns, outputs) = plan.schema.buffers();
+            Buffers { columns, outputs, mask: Vec::new() }
+        });
+        let mut failure = None;
+        while let Err(Refusal { row, error }) = buffers.fill(plan, records) {
+            let Some(Record { location, .. }) = records.get(row) else {
+                return (None, Some(error));
+            };
+            let path = &plan.settings.files[location.file];
+            failure = Some(error.in_file(path).at(location.position.into()));
+            records = &records[..row];
+            if records.is_empty() || plan.settings.remainder == Remainder::Drop {
+                return (None, failure);
+            }
+        }
+        let rows = 0..buffers.mask.len();
+        let loan = Arc::new(Loan { buffers, pool: Arc::clone(self) });
+        let batch =
+            Batch { loan, rows, sparse: Vec::new(), epoch: counts.epoch, number: counts.batches };
+        (Some(batch), failure)
+    }
+}
+
+impl Buffers {
+    fn fill(&mut self, plan: &Plan, records: &[Record]) -> Result<(), Refusal> {
+        let refuse = |row| {
+            move |error: ParseError| Refusal { row, error: Error::data(plan.schema.explain(error)) }
+        };
+        let specs = plan.schema.column_specs();
+        let mut parser = Parser::new(&specs, &mut self.columns, Hardware).map_err(refuse(0))?;
+        for (row, Record { data, .. }) in records.iter().enumerate() {
+            if plan.settings.raw { parser.push_raw(data) } else { parser.push(data) }
+                .map_err(refuse(row))?;
+        }
+        let len = if plan.settings.remainder == Remainder::Pad { plan.size } else { records.len() };
+        (records.len()..len).try_for_each(|row| parser.push_blank().map_err(refuse(row)))?;
+        self.mask.clear();
+        self.mask.extend((0..len).map(|row| row < records.len()));
+        plan.schema.arrange(&self.columns, &mut self.outputs)
+    }
+}
+
+/// A tensor for each feature, with one row for each record.
+///
+/// Its storage goes back to the loader when it is dropped.
+pub struct Batch {
+    loan: Arc<Loan>,
+    /// A replica's piece has only some of the rows.
+    rows: Range<usize>,
+    /// A piece's own sparse tensors, by feature: their row numbers cannot be shared.
+    sparse: Vec<Option<SparseList>>,
+    epoch: u64,
+    number: u64,
+}
+
+impl Batch {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether there are no rows, as can happen to a replica's piece.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The epoch, counted from 0.
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    /// How many batches came before this one, in all epochs and in runs that were resumed.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// For each row, whether it is a record rather than a blank of [`Remainder::Pad`].
+    pub fn mask(&self) -> &[bool] {
+        &self.loan.buffers.mask[self.rows.clone()]
+    }
+
+    /// The features, in the order in which they were given.
+    pub fn features(&self) -> &[FeatureSpec] {
+        self.plan().schema.features()
+    }
+
+    /// The feature `name`, whatever its layout and dtype.
+    pub fn get(&self, name: &str) -> Result<AnyTensor<'_>> {
+        self.tensor(self.index_of(name)?).map_err(Error::config)
+    }
+
+    /// A dense or padded feature of numbers.
+    pub fn dense<T: Scalar>(&self, name: &str) -> Result<Dense<&[T]>> {
+        self.typed(name, "dense", |tensor| match tensor {
+            AnyTensor::Dense(dense) => Some(dense.typed()),
+            _ => None,
+        })
+    }
+
+    /// A dense or padded feature of strings. For ragged and sparse ones, use [`get`](Self::get).
+    pub fn strings(&self, name: &str) -> Result<Dense<Strings<'_>>> {
+        self.typed(name, "dense", |tensor| match tensor {
+            AnyTensor::Dense(dense) => Some(dense.typed()),
+            _ => None,
+        })
+    }
+
+    /// A ragged feature of numbers.
+    pub fn ragged<T: Scalar>(&self, name: &str) -> Result<Ragged<'_, &[T]>> {
+        self.typed(name, "ragged", |tensor| match tensor {
+            AnyTensor::Ragged(ragged) => Some(ragged.typed()),
+            _ => None,
+        })
+    }
+
+    /// A sparse feature of numbers.
+    pub fn sparse<T: Scalar>(&self, name: &str) -> Result<Sparse<'_, &[T]>> {
+        self.typed(name, "sparse", |tensor| match tensor {
+            AnyTensor::Sparse(sparse) => Some(sparse.typed()),
+            _ => None,
+        })
+    }
+
+    /// The length of each row of a padded feature, before it was padded.
+    pub fn lengths(&self, name: &str) -> Result<&[i64]> {
+        match &self.loan.buffers.outputs[self.index_of(name)?] {
+            Output::Padded { lengths, .. } => Ok(&lengths[self.rows.clone()]),
+            _ => Err(Error::config(format!("feature `{name}` is not padded"))),
+        }
+    }
+
+    /// Some of the rows. Only sparse features are copied.
+    pub(super) fn piece(&self, rows: Range<usize>) -> Result<Self, TensorError> {
+        let slice = |index| {
+            let AnyTensor::Sparse(whole) = self.tensor(index)? else { return Ok(None) };
+            let (mut start, mut size, mut piece) = (whole.shape(), whole.shape(), sparse_list());
+            start.dims_mut().fill(0);
+            (start.dims_mut()[0], size.dims_mut()[0]) = (rows.start, rows.len());
+            whole.slice(start.dims(), size.dims(), &mut piece)?;
+            Ok(Some(piece))
+        };
+        let sparse = (0..self.features().len()).map(slice).collect::<Result<_, TensorError>>()?;
+        let rows = self.rows.start + rows.start..self.rows.start + rows.end;
+        Ok(Self { loan: Arc::clone(&self.loan), rows, sparse, ..*self })
+    }
+
+    pub(super) fn plan(&self) -> &Plan {
+        &self.loan.pool.plan
+    }
+
+    pub(super) fn records(&self) -> usize {
+        self.mask().partition_point(|&is_record| is_record)
+    }
+
+    fn index_of(&self, name: &str) -> Result<usize> {
+        self.plan().schema.index_of(name).ok_or_else(|| {
+            let names: Vec<_> = self.features().iter().map(FeatureSpec::name).collect();
+            Error::config(format!("there is no feature `{name}` among: {}", names.join(", ")))
+        })
+    }
+
+    fn tensor(&self, index: usize) -> Result<AnyTensor<'_>, TensorError> {
+        let (Buffers { columns, outputs, .. }, rows) = (&self.loan.buffers, self.rows.clone());
+        Ok(match &outputs[index] {
+            Output::Column => match columns[index].view()?.slice_rows(rows)? {
+                fixed if fixed.ragged_rank() == 0 => fixed.flat_values().into(),
+                ragged => ragged.into(),
+            },
+            Output::Padded { values, shape, .. } => {
+                Dense::new(values.values(), *shape)?.slice_rows(rows)?.into()
+            }
+            Output::Nested(nested) => nested.view().slice_rows(rows)?.into(),
+            Output::Sparse(whole) => {
+                self.sparse.get(index).and_then(Option::as_ref).unwrap_or(whole).view().into()
+            }
+        })
+    }
+
+    fn typed<'a, T>(
+        &'a self,
+        name: &str,
+        layout: &str,
+        convert: impl FnOnce(AnyTensor<'a>) -> Option<Result<T, TensorError>>,
+    ) -> Result<T> {
+        let feature = &self.features()[self.index_of(name)?];
+        match convert(self.get(name)?) {
+            Some(typed) => {
+                typed.map_err(|error| Error::config(format!("feature `{feature}`: {error}")))
+            }
+            None => Err(Error::config(format!("feature `{feature}` is not {layout}"))),
+        }
+    }
+}
+
+/// A dict of the features.
+impl Element for Batch {
+    fn spec(&self) -> Spec<'_> {
+        let is_whole = self.len() == self.loan.buffers.mask.len();
+        if is_whole { &self.plan().spec } else { &self.plan().piece_spec }.view()
+    }
+
+    fn components(&self) -> impl Iterator<Item = AnyTensor<'_>> {
+        self.plan().schema.by_name().filter_map(|index| self.tensor(index).ok())
+    }
+}
+
+impl fmt::Debug for Batch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tensors = self.features().iter().map(|spec| (spec.name(), self.get(spec.name())));
+        f.debug_map().entries(tensors.filter_map(|(name, got)| Some((name, got.ok()?)))).finish()
+    }
+}

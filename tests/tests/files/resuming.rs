@@ -1,0 +1,139 @@
+//! A loader's checkpoint.
+
+use std::fs;
+
+use feedline::ErrorKind;
+use feedline::format::tfrecord::Compression;
+use feedline::loader::{Loader, Remainder, Sharding};
+
+use crate::support::{Data, drain, ids, numbered, offset_of, run, sorted, write};
+
+/// Saves after every batch of one run, and checks that a fresh loader gives the rest.
+fn resume_everywhere(data: &Data, loader: Loader, size: usize) {
+    let prefix = data.path("saved/loader");
+    let mut whole = loader.clone().batch(size).unwrap();
+    let expected = drain(&mut whole).0;
+    let mut batches = loader.clone().batch(size).unwrap();
+    // The last round saves a loader that has seen its end.
+    for done in 0..=expected.len() + 1 {
+        batches.save(&prefix).unwrap();
+        let mut resumed = loader.clone().threads(1 + done % 3).resume(&prefix).batch(size).unwrap();
+        let rest = expected.get(done..).unwrap_or_default();
+        assert_eq!(drain(&mut resumed).0, rest, "after {done} batches of {loader:?}");
+        assert_eq!(resumed.progress(), whole.progress());
+        batches.next();
+    }
+}
+
+#[test]
+fn a_fresh_loader_goes_on_identically_after_every_batch() {
+    let data = Data::compressed(
+        &[7, 0, 11, 2, 4],
+        &[Compression::None, Compression::None, Compression::Gzip, Compression::Zlib],
+    );
+    let shuffled = data.loader().interleave(2).shuffle(6).seed(3).epochs(2);
+    // Batches of 4 end exactly at each epoch's edge, and those of 5 do not.
+    resume_everywhere(&data, shuffled.clone(), 4);
+    resume_everywhere(&data, shuffled.clone().shuffle(100).remainder(Remainder::Drop), 5);
+    resume_everywhere(&data, shuffled.clone().shard(1, 2).sharding(Sharding::Record), 5);
+    resume_everywhere(&data, shuffled.shard(1, 2).remainder(Remainder::Pad), 5);
+    resume_everywhere(&data, data.loader().epochs(2), 5);
+}
+
+#[test]
+fn damage_is_skipped_and_counted_once_across_resumes() {
+    let data = Data::new(&[20, 5]);
+    data.edit(0, |bytes| {
+        [0, 7, 8, 19].iter().for_each(|&id| bytes[offset_of(id) + 2 * id as usize] ^= 4);
+    });
+    resume_everywhere(&data, data.loader().shuffle(4).skip_damaged(true), 3);
+}
+
+#[test]
+fn a_loader_that_is_resumed_again_and_again_loses_nothing() {
+    // The compressed file is longer than one read, so resuming must pass over several.
+    let data = Data::compressed(&[999, 999], &[Compression::Gzip, Compression::None]);
+    write(&data.file(0), Compression::Gzip, (0..7000).map(numbered));
+    let (loader, prefix) = (data.loader().shuffle(50), data.path("loader"));
+    loader.clone().batch(900).unwrap().save(&prefix).unwrap();
+    let step = |number| {
+        let mut batches = loader.clone().resume(&prefix).batch(900).unwrap();
+        let batch = batches.next()?.unwrap();
+        batches.save(&prefix).unwrap();
+        assert_eq!(batch.number(), number);
+        Some(ids(&batch))
+    };
+    assert_eq!((0..).map_while(step).collect::<Vec<_>>(), run(loader.clone(), 900));
+}
+
+#[test]
+fn resuming_does_not_read_what_was_delivered() {
+    let data = Data::new(&[900]);
+    let (loader, prefix) = (data.loader().shuffle(10), data.path("loader"));
+    let mut batches = loader.clone().batch(100).unwrap();
+    batches.nth(6).unwrap().unwrap();
+    batches.save(&prefix).unwrap();
+    let expected = drain(&mut batches).0;
+    data.edit(0, |bytes| bytes[offset_of(150)..offset_of(500)].fill(0));
+    assert_eq!(run(loader.resume(&prefix), 100), expected);
+}
+
+#[test]
+fn after_damage_stops_a_run_skipping_gets_the_rest() {
+    let data = Data::new(&[20]);
+    data.edit(0, |bytes| bytes[offset_of(13) + 15] ^= 1);
+    let (loader, prefix) = (data.loader().shuffle(4), data.path("loader"));
+    let mut batches = loader.clone().batch(5).unwrap();
+    let before = drain(&mut batches).0;
+    batches.save(&prefix).unwrap();
+
+    let (none, error) = drain(&mut loader.clone().resume(&prefix).batch(5).unwrap());
+    assert_eq!((none.len(), error.unwrap().kind()), (0, ErrorKind::Corrupt));
+    let after = run(loader.skip_damaged(true).resume(&prefix), 5);
+    assert_eq!(
+        sorted([before, after].concat().concat()),
+        (0..20).filter(|&id| id != 13).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn other_settings_and_files_are_refused_by_name() {
+    let data = Data::new(&[5, 5]);
+    let prefix = data.path("loader");
+    data.loader().batch(2).unwrap().save(&prefix).unwrap();
+    let refuses = |loader: Loader, size, expected: &str| {
+        let error = loader.resume(&prefix).batch(size).unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Config && error.to_string().contains(expected),
+            "{error:?}"
+        );
+    };
+    refuses(data.loader(), 3, "size `2`, not `3`");
+    refuses(data.loader().seed(1), 2, "seed `0`, not `1`");
+    refuses(data.loader().shuffle(9), 2, "shuffle");
+    refuses(data.loader().epochs(2), 2, "epochs");
+    refuses(data.loader().shard(0, 2), 2, "shard `0/1`, not `0/2`");
+    refuses(data.loader().interleave(1), 2, "interleave");
+    refuses(data.loader().remainder(Remainder::Drop), 2, "remainder");
+    refuses(data.loader().features(["id:int64"]).unwrap(), 2, "features");
+
+    write(&data.file(2), Compression::None, [numbered(1)]);
+    refuses(data.loader(), 2, "02.tfrecord");
+    fs::remove_file(data.file(2)).unwrap();
+    write(&data.file(1), Compression::None, (1000..1005).rev().map(numbered));
+    refuses(data.loader(), 2, "01.tfrecord has changed");
+    fs::remove_file(data.file(1)).unwrap();
+    refuses(data.loader(), 2, "more files, such as 01.tfrecord");
+}
+
+#[test]
+fn the_checkpoint_does_not_depend_on_what_was_prefetched() {
+    let data = Data::new(&[200, 200]);
+    let saved = [1, 6].map(|threads| {
+        let mut batches = data.loader().shuffle(20).threads(threads).batch(8).unwrap();
+        batches.nth(4).unwrap().unwrap();
+        batches.save(data.path(&format!("{threads}"))).unwrap();
+        fs::read(data.path(&format!("{threads}.data-00000-of-00001"))).unwrap()
+    });
+    assert_eq!(saved[0], saved[1]);
+}
