@@ -10,8 +10,12 @@ use super::{FeatureSpec, Remainder};
 use crate::format::example::{ParseError, Parser};
 use crate::structure::{Element, Spec};
 use crate::tensor::{AnyTensor, Dense, Ragged, Scalar, Sparse, Store, Strings, TensorError};
+use crate::vector::prefetch;
 use crate::wire::Hardware;
 use crate::{Error, Result};
+
+/// Beyond this many bytes, the processor sees for itself that a record is being read.
+const PREFETCH_LEN: usize = 4096;
 
 /// The storage of one batch.
 #[derive(Default)]
@@ -86,6 +90,10 @@ impl Buffers {
         let specs = plan.schema.column_specs();
         let mut parser = Parser::new(&specs, &mut self.columns, Hardware).map_err(refuse(0))?;
         for (row, Record { data, .. }) in records.iter().enumerate() {
+            // A record has left the cache during its stay in the shuffle buffer.
+            if let Some(Record { data, .. }) = records.get(row + 2) {
+                prefetch(&data[..data.len().min(PREFETCH_LEN)]);
+            }
             if plan.settings.raw { parser.push_raw(data) } else { parser.push(data) }
                 .map_err(refuse(row))?;
         }

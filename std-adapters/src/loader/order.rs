@@ -8,6 +8,7 @@ use super::Remainder;
 use super::plan::Plan;
 use crate::format::tfrecord::{Position, record_len};
 use crate::random::{self, Philox};
+use crate::vector::prefetch;
 
 /// Where a record is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,6 +103,7 @@ impl<T: AsRef<Location>> Order<T> {
         count: usize,
         mut take: impl FnMut(T),
     ) -> Result<(), S::Error> {
+        self.prefetch_picks(count);
         for _ in 0..count {
             let filled = self.fill(plan, source);
             let pick = match self.buffer.len() {
@@ -142,6 +144,16 @@ impl<T: AsRef<Location>> Order<T> {
         // After an epoch without a batch, the others would have none either.
         counts.epoch = if counts.steps == 0 { plan.settings.epochs } else { counts.epoch + 1 };
         *self = Self::new(plan, Counts { opened: 0, turn: 0, seen: 0, steps: 0, ..*counts });
+    }
+
+    /// The buffer was last written on another core, and waiting for one slot at a time is slow.
+    fn prefetch_picks(&self, count: usize) {
+        // A full buffer has lost one record since it was last filled.
+        let (mut rng, len) = (self.rng.clone(), self.buffer.len() + 1);
+        for _ in 0..count.min(self.buffer.len()) {
+            let pick = random::below(&mut rng, len);
+            prefetch(self.buffer.get(pick..=pick).unwrap_or_default());
+        }
     }
 
     #[inline]

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::{FeatureSpec, Loader};
 use crate::format::example::{ExampleView, FeatureView, Kind};
 use crate::format::tfrecord::{Compression, Losses, Reader};
+use crate::recipe::Lock;
 use crate::{Error, ErrorKind, Result};
 
 /// How many records a loader looks at to find the features.
@@ -114,7 +115,26 @@ fn note<'a>(
 
 /// The features of a loader that was given none. Every worker finds the same, whatever its shard.
 pub(super) fn guess_features(loader: &Loader) -> Result<Vec<FeatureSpec>> {
-    //LOCK
+    let lock = loader.files[0].with_file_name(Lock::FILE_NAME);
+    // A capture, or any other file, may lie beside a lock without being built from it.
+    let survey = sample(loader)?;
+    if lock.is_file() && (survey.records == 0 || survey.features.contains_key("x")) {
+        let lock = Lock::open(lock)?;
+        let [size, channels] = lock.window_shape();
+        let label = (!lock.labels().is_empty()).then(|| "label:int64".parse());
+        return [format!("x:float32[{size},{channels}]").parse()]
+            .into_iter()
+            .chain(label)
+            .collect();
+    }
+    if survey.records > 0 && survey.examples == 0 {
+        let error = Error::data("the records are not Examples").in_file(&loader.files[0]);
+        return Err(error.with_remedy("read them raw, to get their bytes"));
+    }
+    survey.specs()
+}
+
+fn sample(loader: &Loader) -> Result<Survey> {
     let mut survey = Survey::default();
     for path in &loader.files {
         // Damage is left for the loader to report, after the records before it.
@@ -126,9 +146,5 @@ pub(super) fn guess_features(loader: &Loader) -> Result<Vec<FeatureSpec>> {
             break;
         }
     }
-    if survey.records > 0 && survey.examples == 0 {
-        let error = Error::data("the records are not Examples").in_file(&loader.files[0]);
-        return Err(error.with_remedy("read them raw, to get their bytes"));
-    }
-    survey.specs()
+    Ok(survey)
 }

@@ -6,7 +6,7 @@
 #[allow(unsafe_code)]
 mod x86;
 
-use crate::format::example::Varints;
+use crate::format::example::{Varints, join_sevens};
 use crate::wire::{Hardware, Portable};
 
 /// Below this many bytes, setting up a fast path costs more than it saves.
@@ -20,6 +20,15 @@ pub(crate) fn crc32c(crc: u32, bytes: &[u8]) -> u32 {
         return crc;
     }
     crc32c::crc32c_append(crc, bytes)
+}
+
+/// Asks for `data` to be brought into the cache, without waiting for it.
+#[inline]
+pub(crate) fn prefetch<T>(data: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch(data);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = data;
 }
 
 impl Varints for Hardware {
@@ -82,7 +91,7 @@ fn decode_by_words(mut bytes: &[u8], out: &mut [i64]) -> bool {
             for slot in slots {
                 let word = word(start);
                 let last_byte = !word & HIGH_BITS;
-                *slot = close_gaps(word & (last_byte ^ last_byte.wrapping_sub(1))) as i64;
+                *slot = join_sevens(word & (last_byte ^ last_byte.wrapping_sub(1))) as i64;
                 start = ends.trailing_zeros() as usize + 1;
                 ends &= ends - 1;
             }
@@ -98,14 +107,6 @@ fn has_long_varint(ends: u64) -> bool {
     let pairs = !ends & !ends >> 1;
     let fours = pairs & pairs >> 2;
     fours & fours >> 4 != 0
-}
-
-/// Joins the low seven bits of each byte.
-#[inline]
-fn close_gaps(word: u64) -> u64 {
-    let word = word & 0x007f_007f_007f_007f | (word & 0x7f00_7f00_7f00_7f00) >> 1;
-    let word = word & 0x0000_3fff_0000_3fff | (word & 0x3fff_0000_3fff_0000) >> 2;
-    word & 0x0fff_ffff | (word >> 32) << 28
 }
 
 #[cfg(test)]

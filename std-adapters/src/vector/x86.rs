@@ -33,6 +33,14 @@ pub fn crc32c(crc: u32, bytes: &[u8]) -> Option<u32> {
 }
 
 #[inline]
+pub fn prefetch<T>(data: &[T]) {
+    for offset in (0..size_of_val(data)).step_by(64) {
+        // SAFETY: every x86-64 has SSE, and a prefetch accesses no memory.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(data.as_ptr().cast::<i8>().wrapping_add(offset)) };
+    }
+}
+
+#[inline]
 pub fn count_varints(bytes: &[u8]) -> Option<usize> {
     // SAFETY: the processor has the features.
     HAS_AVX512.then(|| unsafe { count(bytes) })

@@ -115,8 +115,25 @@ impl<'p, W, O, S> Locator<'p, W, O, S> {
 impl ColumnSpec<'_> {
     #[inline(always)]
     fn reads(&self, key: &[u8], per_step: bool) -> bool {
-        self.per_step == per_step && self.name.as_bytes() == key
+        self.per_step == per_step && same(self.name.as_bytes(), key)
     }
+}
+
+/// Most names are so short that a call to `memcmp` would cost more than comparing them.
+#[inline(always)]
+fn same(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            ..2 => a.first() == b.first(),
+            2..4 => same_ends::<2>(a, b),
+            4..8 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
 }
 
 /// FNV-1a, spread over `0..len` without a division.
@@ -126,18 +143,26 @@ fn bucket_of(key: &[u8], len: usize) -> usize {
     ((u64::from(hash) * len as u64) >> 32) as usize
 }
 
+/// The tag of a message or string in field `number`, which must be below 16.
+#[inline(always)]
+pub(super) const fn tag(number: u32) -> u8 {
+    (number as u8) << 3 | 2
+}
+
 /// The contents of the field that `bytes` begin with and what follows it, if that is a message
 /// or string in field `number`, and shorter than 2 MiB.
 #[inline(always)]
 pub(super) fn split_field(bytes: &[u8], number: u32) -> Option<(&[u8], &[u8])> {
     let low = |byte: u8| usize::from(byte & 0x7f);
-    let (tag, len, rest) = match *bytes {
-        [tag, a @ ..0x80, ref rest @ ..] => (tag, usize::from(a), rest),
-        [tag, a, b @ ..0x80, ref rest @ ..] => (tag, low(a) | low(b) << 7, rest),
-        [tag, a, b, c @ ..0x80, ref rest @ ..] => (tag, low(a) | low(b) << 7 | low(c) << 14, rest),
+    let (found, len, rest) = match *bytes {
+        [found, a @ ..0x80, ref rest @ ..] => (found, usize::from(a), rest),
+        [found, a, b @ ..0x80, ref rest @ ..] => (found, low(a) | low(b) << 7, rest),
+        [found, a, b, c @ ..0x80, ref rest @ ..] => {
+            (found, low(a) | low(b) << 7 | low(c) << 14, rest)
+        }
         _ => return None,
     };
-    if u32::from(tag) == number << 3 | 2 { rest.split_at_checked(len) } else { None }
+    if found == tag(number) { rest.split_at_checked(len) } else { None }
 }
 
 /// As [`split_field`], for a message that has no other field.

@@ -32,7 +32,7 @@ mod write;
 pub use column::{Column, ColumnSpec};
 pub use error::{ParseError, Problem};
 pub use parser::Parser;
-pub use varints::Varints;
+pub use varints::{Varints, join_sevens};
 pub use view::{ExampleView, FeatureView, Kind};
 pub use write::{Example, Feature, SequenceExample};
 

@@ -20,3 +20,11 @@ impl Varints for Portable {
         all && input.is_empty()
     }
 }
+
+/// The value of the varint in `word`, whose bytes past it are 0. For implementing [`Varints`].
+#[inline]
+pub const fn join_sevens(word: u64) -> u64 {
+    let word = word & 0x007f_007f_007f_007f | (word & 0x7f00_7f00_7f00_7f00) >> 1;
+    let word = word & 0x0000_3fff_0000_3fff | (word & 0x3fff_0000_3fff_0000) >> 2;
+    word & 0x0fff_ffff | (word >> 32) << 28
+}
