@@ -8,14 +8,6 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::{TextError, Unknown};
 
 /// Words that are known only at run time, numbered in the order given.
-///
-/// ```
-/// use feedline_alloc::text::HashVocabulary;
-///
-/// let words = HashVocabulary::new("the quick fox".split(' '))?;
-/// assert_eq!(["fox", "dog"].map(|word| words.id(word)), [2, -1]);
-/// # Ok::<(), feedline_alloc::text::TextError>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct HashVocabulary {
     words: Vec<Box<[u8]>>,

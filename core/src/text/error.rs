@@ -31,6 +31,8 @@ pub enum TextError {
         /// How many values were given.
         values: usize,
     },
+    /// The strings of a result would exceed 4 GiB, or the memory there is.
+    TooLarge,
     /// A vocabulary has the same word twice.
     RepeatedWord {
         /// Its first position, counted from 0.
@@ -57,6 +59,7 @@ impl fmt::Display for TextError {
             Self::BadShape { values } => {
                 write!(f, "{values} values do not fill the shape, or it has over 64 dimensions")
             }
+            Self::TooLarge => f.write_str("the resulting strings are too large"),
             Self::RepeatedWord { first, second } => {
                 write!(f, "words {first} and {second} of the vocabulary are the same")
             }

@@ -1,6 +1,7 @@
 //! What pipelines use the helpers for, and what they refuse.
 
 use feedline::buffer::{Heap, List, TooSmall};
+use feedline::tensor::{Bytes, DenseBuf, dense};
 use feedline::text::Operand::{Each, Scalar};
 use feedline::text::{self, *};
 use feedline::wire::measure;
@@ -27,6 +28,32 @@ fn join_broadcasts_scalars_and_nothing_else() {
     assert_eq!(joined(&[], "!").unwrap(), [""]);
     assert_eq!(joined(&[Each(&[]), a], "").unwrap(), [""; 0]);
     assert_eq!(joined(&[Each(&["a"]), a, pair], ""), Err(TextError::OtherShape { operand: 2 }));
+}
+
+#[test]
+fn tensors_join_only_with_their_own_shape_or_a_scalar() {
+    let (pair, column) = (dense!["a", "b"], dense![["b"], ["c"]]);
+    let [a, world] = ["a", "world"].map(|text| DenseBuf::<Bytes>::from_nested(&text).unwrap());
+    assert_eq!(each::join(&[column.view(); 2], b""), Ok(dense![["bb"], ["cc"]]));
+    assert_eq!(each::join(&[a.view(), pair.view()], b"--"), Ok(dense!["a--a", "a--b"]));
+    assert_eq!(each::join(&[a.view(); 4], b"!").unwrap().to_string(), "'a!a!a!a'");
+    let other_shape = TextError::OtherShape { operand: 1 };
+    assert_eq!(each::join(&[pair.view(), column.view()], b""), Err(other_shape));
+
+    let greet = |entry: DenseBuf<Bytes>| each::join(&[entry.view(), world.view()], b"").unwrap();
+    let greetings: Vec<_> = dense!["hi", "bye"].unstack().unwrap().into_iter().map(greet).collect();
+    assert_eq!(DenseBuf::stack(&greetings), Ok(dense!["hiworld", "byeworld"]));
+}
+
+#[test]
+fn tensors_keep_their_shape_through_the_other_helpers() {
+    let numbers = each::number(dense![[0.125], [2.0]].view(), NumberFormat::new().precision(2));
+    assert_eq!(numbers, Ok(dense![["0.12"], ["2.00"]]));
+    let records = dense![["Record 0 of file 3", "Re"]];
+    assert_eq!(each::substring(records.view(), 2, 1000), Ok(dense![["cord 0 of file 3", ""]]));
+    let outside = TextError::StartOutside { start: 3, len: 2 };
+    assert_eq!(each::substring(records.view(), 3, 1), Err(outside));
+    assert_eq!(each::id(records.view(), |word| vocabulary!["Re"].id(word)), dense![[-1, 0]]);
 }
 
 #[test]
