@@ -1,11 +1,20 @@
 //! The state saver: against TensorFlow's recorded runs, its scenarios, and a naive model.
 
+mod elements;
+mod firmware;
 mod guarantees;
+mod learning;
 mod live;
 mod model;
+mod pipeline;
 mod recorded;
 mod snapshot;
 mod table;
+
+#[path = "../../../firmware-examples/src/bin/stateful/cell.rs"]
+mod cell;
+#[path = "../../../firmware-examples/src/bin/stateful/sensors.rs"]
+mod sensors;
 
 use std::fmt::Display;
 

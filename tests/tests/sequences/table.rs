@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use feedline::buffer::{Heap, List, TooSmall};
 use feedline::registry::{Registry, Shared};
 use feedline::sequence::*;
-use feedline::tensor::{Sparse, SparseBuilder, StringList, Strings, TensorError, Values};
+use feedline::tensor::{
+    Sparse, SparseBuf, SparseBuilder, StringList, Strings, TensorError, Values,
+};
 use feedline::wire::Snapshot;
 use feedline_tests::seeded;
 use rand::RngExt;
@@ -42,8 +44,10 @@ fn rows_added_through_one_name_are_taken_together_and_renumbered() {
     assert_eq!(out.view().indices(), [1, 0, 3, 4, 4, 3]);
     assert_eq!(out.view().values().items().collect::<Vec<_>>(), [b"c", b"d", b"e"]);
     assert_eq!(out.view().shape().dims(), [6, 5]);
-    // As two segments of three steps:
     assert_eq!(table.with(|table| table.len()), 2);
+
+    let segments = SparseBuf::from(out.view()).reshape([2, 3, 5].map(Some)).unwrap();
+    assert_eq!(segments.view().indices(), [0, 1, 0, 1, 0, 4, 1, 1, 3]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Runs of TensorFlow 1.15's saver, recorded by tests/tensorflow/state_saver.py.
 
+mod named;
 mod plain;
 
 use std::fs::File;
@@ -122,4 +123,9 @@ fn replay_all<Saver: Replay>() {
 #[test]
 fn plain_types_with_sparse_handles_agree_batch_by_batch() {
     replay_all::<plain::Plain>();
+}
+
+#[test]
+fn named_tensors_agree_batch_by_batch() {
+    replay_all::<named::Named>();
 }

@@ -1,0 +1,111 @@
+//! One tensor of a batch, from a piece of each row's tensor.
+
+use alloc::vec::Vec;
+
+use crate::buffer::{Buffer, Heap};
+use crate::structure::{Layout, TensorSpec};
+use crate::tensor::{
+    AnyList, AnyTensor, AnyTensorBuf, AnyValues, Append, DType, Dense, DenseBuf, Index, Shape,
+    Sparse, SparseBuf, SparseBuilder, Store, TensorError, Values,
+};
+
+type Builder = SparseBuilder<AnyList<Heap<u64>, Heap<u32>>, Heap<i64>>;
+
+/// One row's share of a batch's tensor.
+pub(super) struct Piece<'a> {
+    pub(super) tensor: AnyTensor<'a>,
+    /// The first step of a segment of it, or `None` for all of it.
+    pub(super) start: Option<usize>,
+}
+
+/// The tensor of spec `batched` whose `rows` rows are `pieces`.
+pub(super) fn stack<'a>(
+    batched: TensorSpec,
+    rows: usize,
+    pieces: impl Iterator<Item = Piece<'a>>,
+) -> Result<AnyTensorBuf, TensorError> {
+    // Only a sparse tensor has unknown sizes, and its rows raise those as they come.
+    let dims: Vec<_> = batched.shape().dims().skip(1).map(|dim| dim.unwrap_or(0)).collect();
+    let row_shape = Shape::new(&dims)?;
+    match batched.layout() {
+        Layout::Dense => stack_dense(batched.dtype(), row_shape.batched(rows)?, pieces),
+        _ => stack_sparse(batched.dtype(), row_shape, pieces),
+    }
+}
+
+fn stack_dense<'a>(
+    dtype: DType,
+    shape: Shape,
+    pieces: impl Iterator<Item = Piece<'a>>,
+) -> Result<AnyTensorBuf, TensorError> {
+    let row_shape = shape.unbatched()?;
+    let (row_len, step_len) =
+        (row_shape.count()?, row_shape.unbatched().map_or(Ok(1), |step| step.count())?);
+    let mut words = Heap::new();
+    words.grow_to(shape.count()?.saturating_mul(dtype.size().unwrap_or(0)).div_ceil(8))?;
+
+    let dense = DenseBuf::build(|out: &mut AnyList<_, _>| {
+        *out = AnyList::new(dtype, words, Heap::new());
+        for Piece { tensor, start } in pieces {
+            let values = tensor.values();
+            let from = start.unwrap_or(0).saturating_mul(step_len).min(values.len());
+            let len = row_len.min(values.len() - from);
+            values.slice(from..from + len).map_or(Ok(()), |row| out.push_all(row))?;
+            out.push_zeros(row_len - len)?;
+        }
+        Dense::new(out.values(), shape)
+    });
+    dense.map(AnyTensorBuf::Dense)
+}
+
+fn stack_sparse<'a>(
+    dtype: DType,
+    row_shape: Shape,
+    pieces: impl Iterator<Item = Piece<'a>>,
+) -> Result<AnyTensorBuf, TensorError> {
+    let sparse = SparseBuf::build(|out: &mut Builder| {
+        *out = Builder::new(AnyList::new(dtype, Heap::new(), Heap::new()), Heap::new());
+        out.reset(row_shape)?;
+        for Piece { tensor, start } in pieces {
+            match tensor {
+                AnyTensor::Sparse(sparse) => push_sparse(sparse, start, row_shape, out)?,
+                AnyTensor::Sparse32(sparse) => push_sparse(sparse, start, row_shape, out)?,
+                // Only a forged snapshot gets another kind of tensor past the spec.
+                _ => return Err(TensorError::NoInputs),
+            }
+        }
+        Ok(out.view())
+    });
+    sparse.map(AnyTensorBuf::Sparse)
+}
+
+/// Adds a row from `sparse`, whose entries are in order of time if it is to be cut.
+fn push_sparse<I: Index>(
+    sparse: Sparse<'_, AnyValues<'_>, I>,
+    start: Option<usize>,
+    row_shape: Shape,
+    out: &mut Builder,
+) -> Result<(), TensorError> {
+    let Some(start) = start else { return out.push(sparse) };
+    let (unroll, rank) = (row_shape.dim(0)?, sparse.shape().rank());
+    let shape = sparse.shape().unbatched()?.batched(unroll)?;
+    let entries = first_entry(sparse, start)..first_entry(sparse, start.saturating_add(unroll));
+
+    let indices = sparse.indices()[entries.start * rank..entries.end * rank].iter();
+    let mut indices: Vec<i64> = indices.map(|&index| index.into()).collect();
+    indices.iter_mut().step_by(rank).for_each(|time| *time -= start as i64);
+    let values = sparse.values().slice(entries).unwrap_or(AnyValues::empty(sparse.dtype()));
+    out.push(Sparse::new(&indices, values, shape)?)
+}
+
+/// The first entry at `time` or later, found by bisection so that a segment costs
+/// little however long its sequence is.
+fn first_entry<I: Index>(sparse: Sparse<'_, AnyValues<'_>, I>, time: usize) -> usize {
+    let (mut low, mut high) = (0, sparse.len());
+    while low < high {
+        let middle = low.midpoint(high);
+        let found: i64 = sparse.indices()[middle * sparse.shape().rank()].into();
+        if (found as usize) < time { low = middle + 1 } else { high = middle }
+    }
+    low
+}
