@@ -27,8 +27,12 @@
 
 mod element;
 mod persist;
+#[cfg(feature = "registry")]
+mod table;
 
 pub use element::{
     ElementBatch, ElementError, ElementRefused, ElementRow, ElementSaver, ElementSequence,
 };
 pub use feedline_core::sequence::*;
+#[cfg(feature = "registry")]
+pub use table::{SharedTable, open_table};

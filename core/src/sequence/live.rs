@@ -42,7 +42,7 @@ where
 
         // Moving the waiting steps to the front is put off until it is needed or is cheap.
         let capacity = live.backlog.capacity();
-        let delivered = progress.range(0).start.min(live.len);
+        let delivered = progress.offset().min(live.len);
         if delivered > 0 && (steps.len() > capacity - live.len || delivered >= live.len / 2) {
             live.backlog.slots_mut()[..live.len].rotate_left(delivered);
             live.len -= delivered;

@@ -91,9 +91,14 @@ impl Progress {
         }
     }
 
+    /// How many steps at the front of its data have been delivered.
+    pub(super) fn offset(&self) -> usize {
+        (self.position - self.first_held) as usize
+    }
+
     /// Where the next segment lies in the data.
     pub(super) fn range(&self, unroll: usize) -> Range<usize> {
-        let start = (self.position - self.first_held) as usize;
+        let start = self.offset();
         let before_cut = self.gap.unwrap_or(self.given) - self.position;
         start..start + before_cut.min(unroll as u64) as usize
     }

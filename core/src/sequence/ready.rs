@@ -11,6 +11,7 @@ use super::slot::Link;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Ready {
     oldest: Link,
+    /// The last to be popped, so it is in the heap for as long as any is.
     youngest: Link,
     len: usize,
 }
@@ -25,7 +26,7 @@ impl Ready {
         self.len += 1;
         match self.oldest.zip(self.youngest) {
             None => (self.oldest, self.youngest) = (Some(at), Some(at)),
-            Some((_, youngest)) if slots[youngest].insertion_index < slots[at].insertion_index => {
+            Some((_, youngest)) if is_older(slots, youngest, at) => {
                 meld(slots, youngest, at);
                 self.youngest = Some(at);
             }
@@ -53,10 +54,14 @@ impl Ready {
     }
 }
 
+/// The order has no ties, even if a forged snapshot repeats an insertion index.
+fn is_older<K, D, S, C>(slots: &[Slot<K, D, S, C>], a: usize, b: usize) -> bool {
+    (slots[a].insertion_index, a) < (slots[b].insertion_index, b)
+}
+
 /// Makes the younger of two heaps a child of the older, and returns the older.
 fn meld<K, D, S, C>(slots: &mut [Slot<K, D, S, C>], a: usize, b: usize) -> usize {
-    let a_is_older = slots[a].insertion_index <= slots[b].insertion_index;
-    let (older, younger) = if a_is_older { (a, b) } else { (b, a) };
+    let (older, younger) = if is_older(slots, a, b) { (a, b) } else { (b, a) };
     slots[younger].next = slots[older].child.replace(younger);
     older
 }

@@ -151,11 +151,11 @@ where
     }
 
     /// Gives back the sequences that it still holds, in no particular order: each one's
-    /// key, its data, and the first step of that data which was not delivered.
-    pub fn into_leftovers(mut self) -> impl Iterator<Item = (K, D, usize)> {
+    /// key, data and context, and the first step of that data which was not delivered.
+    pub fn into_leftovers(mut self) -> impl Iterator<Item = (K, D, C, usize)> {
         (0..self.slots.slots().len()).filter_map(move |at| {
-            let Entry { key, data, progress, .. } = self.slots.slots_mut()[at].entry.take()?;
-            Some((key, data, progress.range(0).start))
+            let entry = self.slots.slots_mut()[at].entry.take()?;
+            Some((entry.key, entry.data, entry.context, entry.progress.offset()))
         })
     }
 

@@ -44,7 +44,7 @@ impl<'a, T: Copy + Into<Value<'a>>> Summary<'a, T> {
         let Some(&dim) = self.shape.get(axis) else {
             return write!(f, "{}", values[0].into());
         };
-        let item_len = values.len().checked_div(dim).unwrap_or(0);
+        let item_len = values.len() / dim;
         let head = 0..dim.min(self.edge);
         let tail = dim.saturating_sub(self.edge).max(head.end)..dim;
         f.write_char('[')?;
@@ -72,6 +72,7 @@ impl<'a, T: Copy + Into<Value<'a>>> Summary<'a, T> {
 
 impl<'a, T: Copy + Into<Value<'a>>> fmt::Display for Summary<'a, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_block(self.values, 0, f)
+        // The brackets of an empty shape could be countless.
+        if self.values.is_empty() { f.write_str("[]") } else { self.write_block(self.values, 0, f) }
     }
 }

@@ -140,7 +140,10 @@ fn with_no_dense_tensor_the_longest_sparse_one_sets_the_length() {
     let steps = element(EVENTS, [sparse(&[([0], 1)], [1]), sparse(&[], [1 << 30])]);
     saver.push(ElementSequence::new(0, steps.clone())).unwrap();
     assert_eq!(saver.counts().steps_held, 1 << 30);
-    assert_eq!(saver.into_leftovers().collect::<Vec<_>>(), [(0, steps, 0)]);
+    assert_eq!(
+        saver.into_leftovers().collect::<Vec<_>>(),
+        [(0, steps, element(spec!(none()), []), 0)]
+    );
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn closed_without_small_batches_it_ends_and_reports_what_is_left() {
     assert!(saver.is_finished());
     let left = saver.counts();
     assert_eq!((left.sequences_held, left.steps_held, left.steps_delivered), (1, 6, 4));
-    assert_eq!(saver.into_leftovers().collect::<Vec<_>>(), [('a', &STEPS[..], 2)]);
+    assert_eq!(saver.into_leftovers().collect::<Vec<_>>(), [('a', &STEPS[..], (), 2)]);
 }
 
 #[test]

@@ -98,6 +98,31 @@ fn a_forged_snapshot_is_refused_whole_or_runs_without_a_panic() {
 }
 
 #[test]
+fn a_forged_snapshot_that_repeats_an_insertion_index_loses_no_sequence() {
+    // Where the first sequence's insertion index lies, and the bytes of one sequence.
+    const FIRST: usize = 21;
+    const STRIDE: usize = 11;
+    let mut saver = StateSaver::new(Settings::unroll(1), (), [Slot::EMPTY; 5]).unwrap();
+    (0..4u8).for_each(|key| saver.push(Sequence::new(key, [0u8])).unwrap());
+    let mut body = saved(&saver)[..FIRST + 4 * STRIDE].to_vec();
+    for (indices, early_batches) in (0..16).flat_map(|bits| (0..4).map(move |count| (bits, count)))
+    {
+        (0..4).for_each(|at| body[FIRST + at * STRIDE] = indices >> at & 1);
+        saver.restore(&sealed(&body)).unwrap();
+        for _ in 0..early_batches {
+            saver.advance().unwrap();
+            saver.current().finish(|_| ());
+        }
+        saver.push(Sequence::new(9, [0])).unwrap();
+        for _ in early_batches..5 {
+            saver.advance().unwrap();
+            saver.current().finish(|_| ());
+        }
+        assert_eq!(saver.counts().steps_delivered, 5);
+    }
+}
+
+#[test]
 fn a_saver_on_the_heap_saves_strings_and_vectors() {
     let new = || StateSaver::new(Settings::unroll(2), vec![0.5f32], Heap::new()).unwrap();
     let (mut saver, mut fresh) = (new(), new());

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use feedline::buffer::{Heap, List, TooSmall};
-use feedline::registry::{Registry, Shared};
+use feedline::registry::Registry;
 use feedline::sequence::*;
 use feedline::tensor::{
     Sparse, SparseBuf, SparseBuilder, StringList, Strings, TensorError, Values,
@@ -28,18 +28,17 @@ fn bytes_out() -> SparseBuilder<List<Heap<u8>>, Heap<i64>> {
 #[test]
 fn rows_added_through_one_name_are_taken_together_and_renumbered() {
     let registry = Registry::new();
-    let new_table = || Shared::new(SparseTable::new(Heap::new(), Heap::new()));
     let add = |indices: &[i64], letters: &[u8]| {
         let offsets: Vec<u32> = (0..=letters.len() as u32).collect();
         let tensor =
             Sparse::new(indices, Strings::new(letters, &offsets).unwrap(), [4, 5]).unwrap();
-        let table = registry.open("a", (), new_table).unwrap();
+        let table = open_table(&registry, "a").unwrap();
         table.with(|table| table.add_many(tensor, &mut [Handle::default(); 4]).unwrap().to_vec())
     };
     let (first, second) = (add(&[0, 0, 0, 1, 2, 0], b"abc"), add(&[1, 4, 2, 3], b"de"));
 
     let mut out = SparseBuilder::new(StringList::new([0; 3], [0; 4]), [0i64; 6]);
-    let table = registry.open("a", (), new_table).unwrap();
+    let table = open_table(&registry, "a").unwrap();
     table.with(|table| table.take_many([&first[1..], &second[1..]].concat(), &mut out)).unwrap();
     assert_eq!(out.view().indices(), [1, 0, 3, 4, 4, 3]);
     assert_eq!(out.view().values().items().collect::<Vec<_>>(), [b"c", b"d", b"e"]);

@@ -101,6 +101,12 @@ fn wrong_input_is_refused_with_its_numbers() {
 }
 
 #[test]
+fn no_values_print_at_once_whatever_their_shape() {
+    let shape = [&[6; 24][..], &[0]].concat();
+    assert_eq!(Summary::new(&[0; 0], &shape).unwrap().to_string(), "[]");
+}
+
+#[test]
 fn arguments_stay_text() {
     assert_eq!(format("{}{}", &[&"{}", &"%s"]).unwrap().to_string(), "{}%s");
     assert_eq!(Value::from(&b"\x1b[2J\xff"[..]).to_string(), r#""\033[2J\377""#);

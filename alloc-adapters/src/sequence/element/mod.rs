@@ -165,9 +165,12 @@ impl<K> ElementSaver<K> {
     }
 
     /// See [`StateSaver::into_leftovers`].
-    pub fn into_leftovers(self) -> impl Iterator<Item = (K, ElementBuf, usize)> {
-        let as_element = move |steps| ElementBuf::trusting(self.specs.steps.one.clone(), steps);
-        self.saver.into_leftovers().map(move |(key, steps, next)| (key, as_element(steps), next))
+    pub fn into_leftovers(self) -> impl Iterator<Item = (K, ElementBuf, ElementBuf, usize)> {
+        let Self { saver, specs } = self;
+        saver.into_leftovers().map(move |(key, steps, context, next)| {
+            let steps = ElementBuf::trusting(specs.steps.one.clone(), steps);
+            (key, steps, ElementBuf::trusting(specs.context.one.clone(), context), next)
+        })
     }
 
     /// Checks `sequence` against the specs, and returns how many steps it has.

@@ -16,7 +16,7 @@ use core::num::NonZeroUsize;
 
 use storage::Usage;
 
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, TooSmall};
 use crate::tensor::{AnyValues, Index, Shape, Sparse, TensorError, Values};
 
 /// Stands for a tensor in a [`SparseTable`] until it is taken. The default is always stale.
@@ -179,6 +179,8 @@ impl<H: Buffer<Item = TableSlot>, W: Buffer<Item = u64>> SparseTable<H, W> {
             return Err(TensorError::Unordered { entry }.into());
         }
         let count = tensor.shape().dim(0)?.div_ceil(step);
+        // A shape can claim any number of rows, so see that both fit before either grows.
+        TooSmall::check(count, handles.capacity()).map_err(TensorError::from)?;
         self.reserve(count, 0)?;
         let handles = handles.room(count).map_err(TensorError::from)?;
 
