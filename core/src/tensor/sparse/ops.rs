@@ -2,7 +2,6 @@
 
 use core::iter;
 
-use super::sort::place;
 use super::{Sparse, SparseBuilder};
 use crate::buffer::Buffer;
 use crate::tensor::odometer::Odometer;
@@ -35,8 +34,10 @@ impl<V: Values, I: Index> Sparse<'_, V, I> {
                 self.scatter(self.indices.as_chunks().0.iter().map(place), fill, out)
             }
             ref dims => {
-                let indices = self.indices.chunks_exact(dims.len());
-                self.scatter(indices.map(|index| place(&self.shape, index)), fill, out)
+                let place = |index: &[I]| {
+                    index.iter().zip(dims).fold(0, |place, (at, &dim)| place * dim + at.as_usize())
+                };
+                self.scatter(self.indices.chunks_exact(dims.len()).map(place), fill, out)
             }
         })
     }

@@ -6,7 +6,7 @@
 
 use super::{Sparse, SparseBuilder};
 use crate::buffer::Buffer;
-use crate::tensor::{Append, Index, Shape, TensorError, Values};
+use crate::tensor::{Append, Index, MAX_RANK, TensorError, Values};
 
 impl<V: Values, I: Index> Sparse<'_, V, I> {
     /// The entries in row-major order. Those with the same index keep their order.
@@ -66,17 +66,12 @@ impl<V: Values, I: Index> Sparse<'_, V, I> {
         if rank == 0 || self.check_order().is_ok() {
             indices.copy_from_slice(self.indices);
             values.push_all(self.values)?;
+        } else if self.shape.dims().iter().fold(bits(len), |sum, &dim| sum + bits(dim))
+            <= bits(I::LIMIT)
+        {
+            self.sort_packed(indices, values)?;
         } else {
-            self.sort_entries(&mut indices[..len]);
-            values
-                .push_gathered(self.values, indices[..len].iter().map(|entry| entry.as_usize()))?;
-            for place in (0..len).rev() {
-                let index = self.index(indices[place].as_usize());
-                indices[place * rank..][..rank]
-                    .iter_mut()
-                    .zip(index)
-                    .for_each(|(to, &at)| *to = at);
-            }
+            self.sort_by_comparing(indices, values)?;
         }
         if first_row > 0 {
             let rows = indices.iter_mut().step_by(rank);
@@ -85,28 +80,61 @@ impl<V: Values, I: Index> Sparse<'_, V, I> {
         Ok(())
     }
 
-    /// Fills `order` with the entries' numbers, in row-major order.
-    fn sort_entries(&self, order: &mut [I]) {
-        let entry_bits = bits(order.len());
-        if self.shape.count().is_ok_and(|places| places <= I::LIMIT >> entry_bits) {
-            // Place and entry fit in one number, and sorting numbers is several times faster.
-            for (entry, key) in order.iter_mut().enumerate() {
-                *key = I::from_usize(place(&self.shape, self.index(entry)) << entry_bits | entry);
-            }
-            order.sort_unstable();
-            let entry_mask = (1 << entry_bits) - 1;
-            order.iter_mut().for_each(|key| *key = I::from_usize(key.as_usize() & entry_mask));
-        } else {
-            order.iter_mut().enumerate().for_each(|(entry, key)| *key = I::from_usize(entry));
-            order.sort_unstable_by_key(|&entry| (self.index(entry.as_usize()), entry));
-        }
-    }
-}
+    /// Sorts keys that hold, from the top bits down, an entry's coordinates and its number.
+    /// That is several times faster than comparing indices, but they must fit.
+    fn sort_packed(
+        &self,
+        indices: &mut [I],
+        values: &mut impl Append<V>,
+    ) -> Result<(), TensorError> {
+        let (len, rank, entry_bits) = (self.len(), self.shape.rank(), bits(self.len()));
+        let mut widths = [0; MAX_RANK];
+        widths.iter_mut().zip(self.shape.dims()).for_each(|(width, &dim)| *width = bits(dim));
 
-/// The place of `index` in row-major order, for a shape whose count is known to fit.
-#[inline]
-pub(super) fn place<I: Index>(shape: &Shape, index: &[I]) -> usize {
-    index.iter().zip(shape.dims()).fold(0, |place, (at, &dim)| place * dim + at.as_usize())
+        let keys = &mut indices[..len];
+        for (entry, (key, index)) in
+            keys.iter_mut().zip(self.indices.chunks_exact(rank)).enumerate()
+        {
+            let packed = index
+                .iter()
+                .zip(widths)
+                .fold(0, |packed, (at, width)| packed << width | at.as_usize());
+            *key = I::from_usize(packed << entry_bits | entry);
+        }
+        keys.sort_unstable();
+        values.push_gathered(
+            self.values,
+            keys.iter().map(|key| low_bits(key.as_usize(), entry_bits)),
+        )?;
+        for place in (0..len).rev() {
+            let mut packed = indices[place].as_usize() >> entry_bits;
+            for (at, &width) in
+                indices[place * rank..][..rank].iter_mut().zip(&widths[..rank]).rev()
+            {
+                *at = I::from_usize(low_bits(packed, width));
+                packed >>= width;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sorts keys that are the entries' numbers.
+    fn sort_by_comparing(
+        &self,
+        indices: &mut [I],
+        values: &mut impl Append<V>,
+    ) -> Result<(), TensorError> {
+        let (len, rank) = (self.len(), self.shape.rank());
+        let keys = &mut indices[..len];
+        keys.iter_mut().enumerate().for_each(|(entry, key)| *key = I::from_usize(entry));
+        keys.sort_unstable_by_key(|&entry| (self.index(entry.as_usize()), entry));
+        values.push_gathered(self.values, keys.iter().map(|entry| entry.as_usize()))?;
+        for place in (0..len).rev() {
+            let index = self.index(indices[place].as_usize());
+            indices[place * rank..][..rank].copy_from_slice(index);
+        }
+        Ok(())
+    }
 }
 
 /// Joins `tensors` along an `axis` above 0, where their entries take turns.
@@ -125,7 +153,7 @@ fn interleave<V: Values, I: Index>(
     I::admit(tensors.len().saturating_mul(1 << entry_bits))?;
     let find = |numbers: I| {
         let numbers = numbers.as_usize();
-        (&tensors[numbers >> entry_bits], numbers & ((1 << entry_bits) - 1))
+        (&tensors[numbers >> entry_bits], low_bits(numbers, entry_bits))
     };
 
     let keys = &mut indices.as_chunks_mut().0[..len];
@@ -154,6 +182,12 @@ fn interleave<V: Values, I: Index>(
 }
 
 /// How many bits hold any number up to `count`.
+#[inline]
 fn bits(count: usize) -> u32 {
     usize::BITS - count.leading_zeros()
+}
+
+#[inline]
+fn low_bits(number: usize, count: u32) -> usize {
+    number & ((1 << count) - 1)
 }
