@@ -1,8 +1,8 @@
 """Times TensorFlow's kernels on the data that `cargo bench --bench tensors` wrote.
 
 The arguments are folders of raw arrays. Each gives a line of JSON: nanoseconds for one call of
-each kernel. A kernel runs in a loop inside a `tf.function`, and the time of the same loop around
-a trivial kernel is taken off, so that neither Python nor the executor is counted.
+each kernel. Many calls are chained in one `tf.function`, and the time to call an empty function
+is taken off, so that Python is not counted.
 """
 
 import json
@@ -15,26 +15,26 @@ import numpy as np
 import tensorflow as tf
 
 ops = tf.raw_ops
+FEWEST_CALLS = 3
 
 
-def loop_time(kernel: Callable[..., tf.Tensor], inputs: list[tf.Tensor], calls: int) -> float:
-    @tf.function
-    def loop(*arguments: tf.Tensor) -> tf.Tensor:
+def chain_time(kernel: Callable[..., tf.Tensor], inputs: list[tf.Tensor], calls: int) -> int:
+    """Nanoseconds for the fastest run of `calls` calls, one after the other."""
+
+    @tf.function(autograph=False)
+    def chain(*arguments: tf.Tensor) -> tf.Tensor:
         result = kernel(*arguments)
-        for _ in tf.range(calls - 1):
-            tf.autograph.experimental.set_loop_options(
-                parallel_iterations=1, shape_invariants=[(result, tf.TensorShape(None))]
-            )
+        for _ in range(calls - 1):
             with tf.control_dependencies([result]):
                 result = kernel(*arguments)
         return result
 
     times = []
-    for _ in range(5):
+    for _ in range(5 if calls == FEWEST_CALLS else 30):
         start = time.perf_counter_ns()
-        loop(*inputs)
+        chain(*inputs)
         times.append(time.perf_counter_ns() - start)
-    return min(times) / calls
+    return min(times)
 
 
 def measure(folder: Path) -> dict[str, float]:
@@ -47,6 +47,8 @@ def measure(folder: Path) -> dict[str, float]:
         sparse_indices=ordered, sparse_values=values, sparse_shape=shape, out_type=tf.variant
     )
 
+    zero, any_shape = tf.constant(0.0), tf.constant(-1, tf.int64)
+
     def reorder(i: tf.Tensor, v: tf.Tensor, s: tf.Tensor) -> tf.Tensor:
         return ops.SparseReorder(input_indices=i, input_values=v, input_shape=s)[1]
 
@@ -54,30 +56,38 @@ def measure(folder: Path) -> dict[str, float]:
         return ops.DeserializeSparse(serialized_sparse=rows, dtype=tf.float32)[1]
 
     def to_dense(i: tf.Tensor, v: tf.Tensor, s: tf.Tensor) -> tf.Tensor:
-        return tf.sparse.to_dense(tf.SparseTensor(i, v, s), validate_indices=False)
+        return ops.SparseToDense(
+            sparse_indices=i,
+            output_shape=s,
+            sparse_values=v,
+            default_value=zero,
+            validate_indices=False,
+        )
 
     def pad(v: tf.Tensor, splits: tf.Tensor) -> tf.Tensor:
         return ops.RaggedTensorToTensor(
-            shape=tf.constant(-1, tf.int64),
+            shape=any_shape,
             values=v,
-            default_value=0.0,
+            default_value=zero,
             row_partition_tensors=[splits],
             row_partition_types=["ROW_SPLITS"],
         )
 
-    calls = max(3, 2_000_000 // len(values))
-    overhead = loop_time(tf.identity, [values], 2000)
+    calls = max(FEWEST_CALLS, 500_000 // len(values))
+    overhead = chain_time(tf.identity, [values], 1)
     kernels = {
         "sparse reorder": (reorder, [shuffled, values, shape]),
         "sparse stack": (stack, [rows]),
         "sparse to dense": (to_dense, [ordered, values, shape]),
         "ragged to dense": (pad, [values, splits]),
     }
-    return {name: loop_time(*kernel, calls) - overhead for name, kernel in kernels.items()}
+    return {
+        name: (chain_time(*kernel, calls) - overhead) / calls for name, kernel in kernels.items()
+    }
 
 
 def main() -> None:
-    # Loop-invariant work must stay in the loop.
+    # Calls with the same inputs must not be merged.
     tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
     for folder in sys.argv[1:]:
         print(json.dumps(measure(Path(folder))))
