@@ -30,7 +30,8 @@ impl<V: Values, I: Index> Sparse<'_, V, I> {
             [] => self.scatter(iter::repeat(0), fill, out),
             [_] => self.scatter(self.indices.iter().map(|at| at.as_usize()), fill, out),
             [_, columns] => {
-                let place = |[row, column]: &[I; 2]| row.as_usize() * columns + column.as_usize();
+                let place =
+                    move |[row, column]: &[I; 2]| row.as_usize() * columns + column.as_usize();
                 self.scatter(self.indices.as_chunks().0.iter().map(place), fill, out)
             }
             ref dims => {
@@ -51,12 +52,8 @@ impl<V: Values, I: Index> Sparse<'_, V, I> {
         out: &mut impl Append<V>,
     ) -> Result<(), TensorError> {
         // Ordered entries have rising places, which is cheaper to see than to check apart.
-        let (mut next_place, mut is_ordered) = (0, true);
-        let rising = places.zip(self.values.items()).take_while(|&(place, _)| {
-            (is_ordered, next_place) = (place >= next_place, place + 1);
-            is_ordered
-        });
-        out.push_scattered(self.shape.count()?, fill, rising)?;
+        let entries = places.zip(self.values.items());
+        let is_ordered = out.push_scattered(self.shape.count()?, fill, entries)?;
         if is_ordered { Ok(()) } else { self.check_order() }
     }
 

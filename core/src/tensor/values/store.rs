@@ -55,8 +55,8 @@ pub trait Append<V: Values>: Store {
         places.try_for_each(|place| self.push_all(values.run(place..place + 1)))
     }
 
-    /// Adds `count` values: `items` at their places, which rise and stay below `count`, and
-    /// `fill` elsewhere. It may fail part-way.
+    /// Adds `count` values: `items` at their places, which are below `count`, and `fill`
+    /// elsewhere. It may fail part-way, or stop with `false` at a place that does not rise.
     #[doc(hidden)]
     #[inline]
     fn push_scattered(
@@ -64,14 +64,15 @@ pub trait Append<V: Values>: Store {
         count: usize,
         fill: V::Item,
         items: impl Iterator<Item = (usize, V::Item)>,
-    ) -> Result<(), TensorError> {
+    ) -> Result<bool, TensorError> {
         let mut written = 0;
         for (place, item) in items {
-            self.push_repeated(fill, place - written)?;
+            let Some(gap) = place.checked_sub(written) else { return Ok(false) };
+            self.push_repeated(fill, gap)?;
             self.push_repeated(item, 1)?;
             written = place + 1;
         }
-        self.push_repeated(fill, count - written)
+        self.push_repeated(fill, count - written).map(|()| true)
     }
 }
 
@@ -146,19 +147,42 @@ impl<T: Scalar, B: Buffer<Item = T>> Append<&[T]> for List<B> {
         count: usize,
         fill: T,
         items: impl Iterator<Item = (usize, T)>,
-    ) -> Result<(), TensorError> {
-        // Filling a block just ahead of the items lets them land in the cache.
-        const BLOCK: usize = 1024;
-        let (slots, mut filled) = (self.append(count)?, 0);
-        for (place, item) in items {
-            if place >= filled {
-                let end = count.min(place + BLOCK);
-                slots[filled..end].fill(fill);
-                filled = end;
-            }
-            slots[place] = item;
-        }
-        slots[filled..].fill(fill);
-        Ok(())
+    ) -> Result<bool, TensorError> {
+        Ok(scatter(self.append(count)?, fill, items))
     }
+}
+
+/// Fills `slots` a block at a time, just ahead of the `items`, so that they land in the cache.
+/// Returns whether their places rose.
+#[inline(never)]
+fn scatter<T: Scalar>(slots: &mut [T], fill: T, items: impl Iterator<Item = (usize, T)>) -> bool {
+    const BLOCK: usize = 4096;
+    let (mut filled, mut next_place) = (0, 0);
+    for (place, item) in items {
+        if place < next_place {
+            return false;
+        }
+        if place >= filled {
+            let end = slots.len().min(place + BLOCK);
+            fill_block(&mut slots[filled..end], fill);
+            filled = end;
+        }
+        (slots[place], next_place) = (item, place + 1);
+    }
+    fill_block(&mut slots[filled..], fill);
+    true
+}
+
+/// Cold, so that the loop over the items keeps its state in registers.
+#[cold]
+#[inline(never)]
+fn fill_block<T: Scalar>(slots: &mut [T], fill: T) {
+    let is_zero = bytemuck::bytes_of(&fill).iter().all(|&byte| byte == 0);
+    if is_zero { fill_with_zeros(slots) } else { slots.fill(fill) }
+}
+
+/// Out of line, so that it becomes a `memset` and is not merged with the slower general fill.
+#[inline(never)]
+fn fill_with_zeros<T: Scalar>(slots: &mut [T]) {
+    slots.fill(T::default());
 }
