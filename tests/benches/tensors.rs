@@ -14,6 +14,8 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 const SIZES: [usize; 2] = [1_000, 1_000_000];
+/// Calls and rounds are the same as in `bench_tensors.py`.
+const FEWEST_CALLS: usize = 3;
 const OPERATIONS: [&str; 4] =
     ["sparse reorder", "sparse stack", "sparse to dense", "ragged to dense"];
 
@@ -93,7 +95,8 @@ fn fastest(calls: usize, mut call: impl FnMut()) -> f64 {
         (0..calls).for_each(|_| call());
         start.elapsed()
     };
-    (0..5).map(round).min().unwrap_or(Duration::ZERO).as_nanos() as f64 / calls as f64
+    let rounds = if calls == FEWEST_CALLS { 5 } else { 30 };
+    (0..rounds).map(round).min().unwrap_or(Duration::ZERO).as_nanos() as f64 / calls as f64
 }
 
 fn main() {
@@ -113,7 +116,7 @@ fn main() {
     for operation in OPERATIONS {
         for ((data, entries), peer) in data.iter().zip(SIZES).zip(peer.lines()) {
             let peer: serde_json::Value = serde_json::from_str(peer).unwrap();
-            let (calls, mut out) = ((2_000_000 / entries).max(3), Outputs::default());
+            let (calls, mut out) = ((500_000 / entries).max(FEWEST_CALLS), Outputs::default());
             let [reused, fresh, peer] = [
                 fastest(calls, || data.run(operation, &mut out).unwrap()),
                 fastest(calls, || data.run(operation, &mut Outputs::default()).unwrap()),
