@@ -72,6 +72,10 @@ impl<'a> ElementView<'a> {
     pub const fn trusting(spec: Spec<'a>, components: &'a [AnyTensor<'a>]) -> Self {
         Self { spec, components }
     }
+
+    pub(crate) const fn into_parts(self) -> (Spec<'a>, &'a [AnyTensor<'a>]) {
+        (self.spec, self.components)
+    }
 }
 
 impl Element for ElementView<'_> {

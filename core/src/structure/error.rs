@@ -33,16 +33,21 @@ impl StructureError {
         self.cause
     }
 
-    /// The same error, seen from the parent of the child with `key`.
+    /// The same error, seen from a parent of `kind` in which it lies at `position` and `key`.
     #[must_use]
-    pub fn under_key(mut self, key: &str) -> Self {
+    pub fn under(mut self, kind: &Kind, position: usize, key: &str) -> Self {
+        self.path = Path::TOP.step(kind.tag(), position, key).join(&self.path);
+        self
+    }
+
+    #[must_use]
+    pub(super) fn under_key(mut self, key: &str) -> Self {
         self.path = Path::TOP.key(key).join(&self.path);
         self
     }
 
-    /// The same error, seen from the parent of the child at `position`.
     #[must_use]
-    pub fn under_position(mut self, position: usize) -> Self {
+    pub(super) fn under_position(mut self, position: usize) -> Self {
         self.path = Path::TOP.position(position).join(&self.path);
         self
     }
@@ -135,7 +140,7 @@ pub enum Cause {
         /// Their version.
         found: u64,
     },
-    /// Encoded bytes hold something that has no counterpart here, or lack something.
+    /// The input, or the request, is of a sort that has no counterpart here.
     Unsupported {
         /// What it is.
         what: &'static str,
@@ -143,7 +148,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub(super) const TOO_MANY_DIMS: Self =
+    pub(crate) const TOO_MANY_DIMS: Self =
         Self::Tensor(TensorError::TooManyDims { rank: MAX_RANK + 1 });
     pub(super) const UNKNOWN_RANK: Self = Self::Tensor(TensorError::UnknownRank);
 
@@ -198,6 +203,10 @@ impl fmt::Display for Cause {
             Self::Tensor(error) => error.fmt(f),
             Self::Splits { expected } => write!(f, "expected {} splits", expected.dtype()),
             Self::DynamicSize => f.write_str("the tensor arrays differ in dynamic size"),
+            Self::Children { expected: 1, found } => write!(f, "expected 1 child, found {found}"),
+            Self::Components { expected: 1, found } => {
+                write!(f, "expected 1 component, found {found}")
+            }
             Self::Children { expected, found } => {
                 write!(f, "expected {expected} children, found {found}")
             }

@@ -179,8 +179,8 @@ impl Kind {
         self
     }
 
-    /// The spec of the flat component that this kind adds.
-    pub(crate) fn component(&self) -> Option<TensorSpec> {
+    /// The spec of the flat component that this kind adds, if any.
+    pub fn component(&self) -> Option<TensorSpec> {
         match *self {
             Self::Tensor(tensor) => Some(tensor),
             Self::Optional => Some(TensorSpec::dense(DType::Bool, PartialShape::SCALAR)),

@@ -25,13 +25,19 @@ mod element;
 mod encoding;
 mod error;
 mod kind;
+mod legacy;
+mod map_rows;
 mod packed;
+mod parts;
 mod path;
 mod plain;
 mod relations;
 mod spec;
+mod structured;
+mod tensor_array;
 mod tensor_spec;
 mod transform;
+mod writer;
 
 #[doc(hidden)]
 #[path = "macros.rs"]
@@ -45,6 +51,13 @@ pub use element::{Element, ElementView};
 pub use encoding::{Aligned, Encoded};
 pub use error::{Cause, StructureError, Summary};
 pub use kind::{ArraySpec, Kind};
+pub use legacy::{Legacy, LegacyClass};
+pub use map_rows::{AsTensor, map_rows_into};
+pub use parts::for_each_part;
 pub use plain::Plain;
 pub use spec::{MAX_DEPTH, Spec};
+pub use structured::{check_field, partition_outer};
+pub use tensor_array::{ArraySlot, TensorArray};
+pub(crate) use tensor_spec::smallest;
 pub use tensor_spec::{Layout, TensorSpec, Width};
+pub(crate) use writer::Writer;

@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Write};
 
+use super::kind::Tag;
 use super::packed::{is_identifier, text};
 
 const CAPACITY: usize = 63;
@@ -24,6 +25,15 @@ impl Path {
 
     fn steps(&self) -> &str {
         text(&self.bytes[..self.len.into()])
+    }
+
+    /// This path, and then the step from a `parent` to one of its children.
+    pub(super) fn step(self, parent: Tag, position: usize, key: &str) -> Self {
+        match parent {
+            Tag::Optional | Tag::Dataset | Tag::Iterator => self,
+            _ if parent == Tag::Dict || !key.is_empty() => self.key(key),
+            _ => self.position(position),
+        }
     }
 
     pub(super) fn key(self, key: &str) -> Self {

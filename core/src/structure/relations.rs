@@ -26,16 +26,10 @@ impl Spec<'_> {
     }
 
     /// Whether this spec is at least as specific as `other`, so that its values fit `other`.
+    ///
+    /// As in TensorFlow, a tensor without a name is a subtype of one with any.
     pub fn is_subtype_of(self, other: Spec<'_>) -> bool {
-        let adds_nothing = |((_, node), (_, other)): ((_, _), (_, Node<'_>))| {
-            supertype(node, other).is_ok_and(|kind| match (kind, other.kind()) {
-                (Kind::TensorArray(wide), Kind::TensorArray(other)) => {
-                    wide.element_shape == other.element_shape
-                }
-                (wide, other) => wide == other,
-            })
-        };
-        self.walk().zip(other.walk()).all(adds_nothing)
+        self.walk().zip(other.walk()).all(|((_, node), (_, other))| is_subtype(node, other))
     }
 
     /// The most specific spec of which both are subtypes: sizes that differ become unknown,
@@ -64,6 +58,16 @@ fn compatible(node: Node<'_>, other: Node<'_>) -> Result<(), StructureError> {
             Ok(kind.shape().merge(found.shape()).map(drop)?)
         }
     }
+}
+
+fn is_subtype(node: Node<'_>, other: Node<'_>) -> bool {
+    let is_alike = match (node.kind(), other.kind()) {
+        (Kind::Tensor(tensor), Kind::Tensor(found)) if node.name().is_empty() => {
+            tensor.check_type(&found).is_ok()
+        }
+        _ => check_alike(node, other).is_ok(),
+    };
+    is_alike && node.kind().shape().is_subtype_of(other.kind().shape())
 }
 
 fn supertype(node: Node<'_>, other: Node<'_>) -> Result<Kind, StructureError> {

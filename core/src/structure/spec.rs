@@ -61,7 +61,7 @@ impl<'a> Spec<'a> {
     fn follow(mut self, mut path: &str) -> Option<Self> {
         while !path.is_empty() {
             (self, path) = self.children().enumerate().find_map(|(position, (key, child))| {
-                let step = self.step(Path::TOP, position, key);
+                let step = Path::TOP.step(self.root().tag(), position, key);
                 let rest = path.trim_start_matches('.').strip_prefix(step.as_str())?;
                 let ends_here =
                     step == Path::TOP || rest.is_empty() || rest.starts_with(['.', '[']);
@@ -69,15 +69,6 @@ impl<'a> Spec<'a> {
             })?;
         }
         Some(self)
-    }
-
-    /// `path` with the step to one of this spec's children.
-    fn step(self, path: Path, position: usize, key: &str) -> Path {
-        match self.root().tag() {
-            Tag::Optional | Tag::Dataset | Tag::Iterator => path,
-            tag if tag == Tag::Dict || !key.is_empty() => path.key(key),
-            _ => path.position(position),
-        }
     }
 
     /// `error`, placed at the flat component `index`, counted as in [`components`](Self::components).
@@ -112,7 +103,7 @@ impl<'a> Spec<'a> {
         while let Some((position, (key, child))) =
             parent.children().enumerate().find(|(_, (_, child))| holds_node(child))
         {
-            (path, parent) = (parent.step(path, position, key), child);
+            (path, parent) = (path.step(parent.root().tag(), position, key), child);
         }
         error.path = path.join(&error.path);
         error

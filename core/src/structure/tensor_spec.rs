@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::{Cause, StructureError};
 use crate::tensor::{
-    AnyTensor, AnyValues, DType, Index, MAX_RAGGED_RANK, PartialShape, Ragged, TensorError,
+    AnyTensor, AnyValues, DType, Index, MAX_RANK, PartialShape, Ragged, Shape, TensorError,
 };
 
 /// What is known of one tensor before it exists: its layout, dtype and shape.
@@ -76,7 +76,7 @@ impl TensorSpec {
     ) -> Result<Self, StructureError> {
         let rank = match shape.rank() {
             Some(rank) => rank,
-            None => MAX_RAGGED_RANK + 1,
+            None => MAX_RANK,
         };
         if ragged_rank >= rank {
             return Err(StructureError::new(Cause::RaggedRank { ragged_rank, rank }));
@@ -197,6 +197,12 @@ impl TensorSpec {
             _ => *self,
         }
     }
+}
+
+/// The smallest shape that fits: unknown sizes are 0, and so is an unknown rank.
+pub(crate) fn smallest(shape: PartialShape) -> Shape {
+    let dims: [_; MAX_RANK] = core::array::from_fn(|axis| shape.dim(axis).unwrap_or(0));
+    Shape::within_limit(&dims[..shape.dims().len()])
 }
 
 impl fmt::Display for TensorSpec {
