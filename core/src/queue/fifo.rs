@@ -70,6 +70,27 @@ impl<T, B: Buffer<Item: Slot<T>>> Store<T> for Fifo<T, B> {
     }
 
     #[inline]
+    fn put_some(&mut self, items: &mut impl Iterator<Item = T>) -> bool {
+        let tail = self.slot_at(self.len);
+        let end = if tail < self.head { self.head } else { self.buffer.slots().len() };
+        let free = self.buffer.slots_mut()[tail..end].iter_mut();
+        let count = free.zip(items).map(|(slot, item)| *slot = Hold::holding(item)).count();
+        self.len += count;
+        count > 0
+    }
+
+    #[inline]
+    fn take_into(&mut self, count: usize, out: &mut impl Extend<T>) {
+        let (head, count) = (self.head, count.min(self.len));
+        (self.head, self.len) = (self.slot_at(count), self.len - count);
+        let (after_wrap, before_wrap) = self.buffer.slots_mut().split_at_mut(head);
+        let first = count.min(before_wrap.len());
+        for run in [&mut before_wrap[..first], &mut after_wrap[..count - first]] {
+            out.extend(run.iter_mut().map(|slot| slot.release().expect("it holds an item")));
+        }
+    }
+
+    #[inline]
     fn take(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
         let head = self.head;

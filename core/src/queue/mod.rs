@@ -53,8 +53,21 @@ mod sealed {
         /// Stores `item` in the room that was made.
         fn put(&mut self, item: T);
 
-        /// Removes the next item, of which there must be one.
+        /// Stores one of `items` in the room that was made, or more if that is quicker.
+        /// Returns whether there was any.
+        #[inline]
+        fn put_some(&mut self, items: &mut impl Iterator<Item = T>) -> bool {
+            items.next().map(|item| self.put(item)).is_some()
+        }
+
+        /// Removes the next item, if there is one.
         fn take(&mut self) -> Option<T>;
+
+        /// Moves the next `count` items, which must exist, to `out`.
+        #[inline]
+        fn take_into(&mut self, count: usize, out: &mut impl Extend<T>) {
+            out.extend((0..count).map_while(|_| self.take()));
+        }
     }
 }
 
@@ -112,8 +125,9 @@ pub trait Queue<T>: Store<T> + Sized {
             if !self.make_room() {
                 return Err(PushError::Full(()));
             }
-            let Some(item) = items.next() else { break };
-            self.put(item);
+            if !self.put_some(items) {
+                break;
+            }
         }
         Ok(())
     }
@@ -157,6 +171,14 @@ pub struct Popped<'q, T, Q> {
     queue: &'q mut Q,
     left: usize,
     item: PhantomData<fn() -> T>,
+}
+
+impl<T, Q: Queue<T>> Popped<'_, T, Q> {
+    /// Moves the items to `out` in runs, which is quicker than iterating.
+    #[inline]
+    pub fn move_to(self, out: &mut impl Extend<T>) {
+        self.queue.take_into(self.left, out);
+    }
 }
 
 impl<T, Q: Queue<T>> Iterator for Popped<'_, T, Q> {

@@ -70,9 +70,13 @@ impl<T, B: Buffer<Item: Slot<T>>, R: Rng> Store<T> for ShuffleQueue<T, B, R> {
     fn take(&mut self) -> Option<T> {
         let last = self.len.checked_sub(1)?;
         let slots = self.buffer.slots_mut();
-        slots.swap(random::below(&mut self.rng, self.len), last);
+        let pick = random::below(&mut self.rng, self.len);
         self.len = last;
-        slots[last].release()
+        let newest = slots[last].release()?;
+        if pick == last {
+            return Some(newest);
+        }
+        core::mem::replace(&mut slots[pick], Hold::holding(newest)).release()
     }
 }
 

@@ -20,7 +20,11 @@ impl<T, I: Iterator<Item = Result<T>>> Input<I> {
         if self.error.is_some() {
             return None;
         }
-        self.source.next()?.map_err(|error| self.pause(error)).ok()
+        match self.source.next()? {
+            Ok(item) => return Some(item),
+            Err(error) => self.pause(error),
+        }
+        None
     }
 
     /// Pauses as if the source had given `error`.

@@ -194,7 +194,7 @@ impl<T, Q: Queue<T>> Exchange<T, Q> {
                 Request::Push => (0, true),
             };
             if let Ok(popped) = self.queue.pop_exact(take) {
-                popped.for_each(|item| call.items.push_back(item));
+                popped.move_to(&mut call.items);
             }
             if !is_done {
                 break;
