@@ -34,7 +34,7 @@ pub struct Progress {
 pub struct Batches {
     plan: Arc<Plan>,
     /// `None` once there is nothing more to deliver.
-    parsed: Option<ParallelMap<Parsed>>,
+    parsed: Option<ParallelMap<Option<Parsed>>>,
     delivered: Order<Location>,
     skipped: Losses,
     first_damage: Option<Error>,
@@ -72,8 +72,8 @@ impl Batches {
         let ahead = delivered.with_buffer(resume::fetch(&plan, &delivered.buffer)?);
         let (lanes, pool) = (Arc::new(Lanes::new(plan.clone())), Arc::new(Pool::new(plan.clone())));
         let drawn = draw_all(plan.clone(), ahead, Intake::new(lanes.clone()));
-        let parsed = drawn.map(Ok).parallel_map(plan.threads, move |drawn| {
-            let parsed = parse(drawn, &pool, &lanes);
+        let parsed = drawn.map(Ok).parallel_map(plan.threads, move |drawn: Option<Drawn>| {
+            let parsed = drawn.map(|drawn| parse(drawn, &pool, &lanes));
             lanes.read_ahead();
             Ok(parsed)
         })?;
@@ -120,18 +120,27 @@ impl Batches {
     }
 }
 
+/// The threads' tasks. `None` is only to read ahead, which lets them all fill the shuffle buffer.
 fn draw_all(
     plan: Arc<Plan>,
     mut order: Order<Record>,
     mut intake: Intake,
-) -> impl Iterator<Item = Drawn> {
+) -> impl Iterator<Item = Option<Drawn>> {
     /// Room is made beforehand for at most this many records: a size may far exceed the files.
     const USUAL_SIZE: usize = 4096;
-    let mut failed = false;
+    let (mut failed, mut primed) = (false, 0);
     std::iter::from_fn(move || {
         if failed || order.is_finished(&plan) {
             return None;
         }
+        if order.counts.opened == 0 && primed < plan.threads {
+            if primed == 0 {
+                intake.lanes.prime(&order.files);
+            }
+            primed += 1;
+            return Some(None);
+        }
+        primed = 0;
         let mut records = Vec::with_capacity(plan.size.min(USUAL_SIZE));
         intake.log.given.reserve(records.capacity());
         let failure =
@@ -140,7 +149,7 @@ fn draw_all(
         let is_batch = order.makes_batch(&plan, records.len()) && !(failed && records.is_empty());
         let counts = order.counts;
         order.settle(&plan, records.len(), is_batch);
-        Some(Drawn { records, is_batch, counts, log: std::mem::take(&mut intake.log), failure })
+        Some(Some(Drawn { records, is_batch, counts, log: std::mem::take(&mut intake.log), failure }))
     })
 }
 
@@ -161,7 +170,7 @@ impl Iterator for Batches {
     type Item = Result<Batch>;
 
     fn next(&mut self) -> Option<Result<Batch>> {
-        while let Some(parsed) = self.parsed.as_mut().and_then(Iterator::next) {
+        while let Some(parsed) = self.parsed.as_mut().and_then(|tasks| tasks.find_map(Result::transpose)) {
             let Parsed { used, batch, log, failure } = parsed.unwrap_or_else(|panic| Parsed {
                 used: 0,
                 batch: None,

@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::order::{Lane, Location, Source};
 use super::plan::Plan;
-use crate::format::tfrecord::{Losses, Reader, record_len};
+use crate::format::tfrecord::{Losses, Position, Reader, record_len};
+use crate::vector::prefetch;
 use crate::{Error, Result};
 
 /// A lane is read at least this far ahead, so that small batches seldom take its lock.
@@ -47,6 +48,8 @@ struct Feed {
     reader: Option<Reader>,
     ready: VecDeque<Event>,
     ready_bytes: usize,
+    /// How many events to have ready.
+    wanted: usize,
     spares: Vec<Vec<u8>>,
 }
 
@@ -83,19 +86,30 @@ impl Lanes {
         }
     }
 
+    /// Opens an epoch's first `files`, so that reading ahead can fill the shuffle buffer.
+    pub fn prime(&self, files: &[usize]) {
+        for (feed, &file) in self.feeds.iter().zip(files) {
+            let wanted = self.share().max(self.plan.settings.shuffle / self.feeds.len());
+            *lock(feed) = Some(Feed { wanted, ..self.open(Lane { file, next: Position::default() }) });
+        }
+    }
+
     fn open(&self, Lane { file, next }: Lane) -> Feed {
         let settings = &self.plan.settings;
         let reader = settings.read(&settings.files[file]);
         let reader = reader.and_then(|mut reader| reader.skip_to(next).map(|()| reader));
         let ready = reader.as_ref().err().cloned().map(Event::Failed).into_iter().collect();
-        Feed { file, reader: reader.ok(), ready, ready_bytes: 0, spares: Vec::new() }
+        Feed { file, reader: reader.ok(), ready, ready_bytes: 0, wanted: self.share(), spares: Vec::new() }
     }
 
-    /// Reads until `feed` has its share of two batches ready.
+    /// One lane's part of two batches.
+    fn share(&self) -> usize {
+        self.plan.size.saturating_mul(2).div_ceil(self.feeds.len())
+    }
+
     fn top_up(&self, feed: &mut Feed) {
-        let share = self.plan.size.saturating_mul(2).div_ceil(self.feeds.len());
         while let Some(reader) = &mut feed.reader
-            && (feed.ready.len() < share || feed.ready_bytes < MIN_AHEAD_BYTES)
+            && (feed.ready.len() < feed.wanted || feed.ready_bytes < MIN_AHEAD_BYTES)
         {
             let (before, mut damage) = (reader.losses(), None);
             let found = self.plan.settings.advance(reader, |error| _ = damage.get_or_insert(error));
@@ -132,14 +146,14 @@ impl Lanes {
         let mut buffer =
             spare.unwrap_or_else(|| Vec::with_capacity(data.len().next_multiple_of(64)));
         buffer.clear();
-        buffer.extend_from_slice(data);
+        data.chunks(1024).for_each(|chunk| buffer.extend_from_slice(chunk));
         buffer
     }
 }
 
 /// The drawing thread's end of the lanes.
 pub(super) struct Intake {
-    lanes: Arc<Lanes>,
+    pub lanes: Arc<Lanes>,
     /// Events taken from each lane, which need no lock.
     taken: Vec<VecDeque<Event>>,
     pub log: Log,
@@ -165,8 +179,13 @@ impl Intake {
         if feed.ready.is_empty() {
             self.lanes.top_up(feed);
         }
+        // Clearing an empty queue moves its head to the front, so that it fills in one piece.
+        self.taken[slot].clear();
         std::mem::swap(&mut feed.ready, &mut self.taken[slot]);
-        feed.ready_bytes = 0;
+        (feed.ready_bytes, feed.wanted) = (0, self.lanes.share());
+        // They were most likely written on another core.
+        let taken = self.taken[slot].as_slices().0;
+        prefetch(&taken[..taken.len().min(feed.wanted)]);
     }
 }
 
