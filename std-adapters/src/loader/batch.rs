@@ -14,9 +14,6 @@ use crate::vector::prefetch;
 use crate::wire::Hardware;
 use crate::{Error, Result};
 
-/// Beyond this many bytes, the processor sees for itself that a record is being read.
-const PREFETCH_LEN: usize = 4096;
-
 /// The storage of one batch.
 #[derive(Default)]
 struct Buffers {
@@ -25,7 +22,8 @@ struct Buffers {
     mask: Vec<bool>,
 }
 
-/// Lends storage to batches. An empty pool allocates, so a consumer may keep any number.
+/// Lends storage to one thread's batches, so that it stays in that core's cache. An empty pool
+/// allocates, so a consumer may keep any number of batches.
 pub(super) struct Pool {
     plan: Arc<Plan>,
     free: Mutex<Vec<Buffers>>,
@@ -92,7 +90,7 @@ impl Buffers {
         for (row, Record { data, .. }) in records.iter().enumerate() {
             // A record has left the cache during its stay in the shuffle buffer.
             if let Some(Record { data, .. }) = records.get(row + 2) {
-                prefetch(&data[..data.len().min(PREFETCH_LEN)]);
+                prefetch(data);
             }
             if plan.settings.raw { parser.push_raw(data) } else { parser.push(data) }
                 .map_err(refuse(row))?;

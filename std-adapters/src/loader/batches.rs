@@ -70,10 +70,13 @@ impl Batches {
             }
         };
         let ahead = delivered.with_buffer(resume::fetch(&plan, &delivered.buffer)?);
-        let (lanes, pool) = (Arc::new(Lanes::new(plan.clone())), Arc::new(Pool::new(plan.clone())));
+        let lanes = Arc::new(Lanes::new(plan.clone()));
         let drawn = draw_all(plan.clone(), ahead, Intake::new(lanes.clone()));
+        // Each thread gets a copy of the closure, and so makes a pool of its own.
+        let mut pool = None;
         let parsed = drawn.map(Ok).parallel_map(plan.threads, move |drawn: Option<Drawn>| {
-            let parsed = drawn.map(|drawn| parse(drawn, &pool, &lanes));
+            let pool = pool.get_or_insert_with(|| Arc::new(Pool::new(lanes.plan.clone())));
+            let parsed = drawn.map(|drawn| parse(drawn, pool, &lanes));
             lanes.read_ahead();
             Ok(parsed)
         })?;
@@ -149,7 +152,13 @@ fn draw_all(
         let is_batch = order.makes_batch(&plan, records.len()) && !(failed && records.is_empty());
         let counts = order.counts;
         order.settle(&plan, records.len(), is_batch);
-        Some(Some(Drawn { records, is_batch, counts, log: std::mem::take(&mut intake.log), failure }))
+        Some(Some(Drawn {
+            records,
+            is_batch,
+            counts,
+            log: std::mem::take(&mut intake.log),
+            failure,
+        }))
     })
 }
 
@@ -170,7 +179,9 @@ impl Iterator for Batches {
     type Item = Result<Batch>;
 
     fn next(&mut self) -> Option<Result<Batch>> {
-        while let Some(parsed) = self.parsed.as_mut().and_then(|tasks| tasks.find_map(Result::transpose)) {
+        while let Some(parsed) =
+            self.parsed.as_mut().and_then(|tasks| tasks.find_map(Result::transpose))
+        {
             let Parsed { used, batch, log, failure } = parsed.unwrap_or_else(|panic| Parsed {
                 used: 0,
                 batch: None,

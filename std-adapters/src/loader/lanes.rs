@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::order::{Lane, Location, Source};
 use super::plan::Plan;
 use crate::format::tfrecord::{Losses, Position, Reader, record_len};
-use crate::vector::prefetch;
+use crate::vector::prefetch_to_write;
 use crate::{Error, Result};
 
 /// A lane is read at least this far ahead, so that small batches seldom take its lock.
@@ -55,7 +55,7 @@ struct Feed {
 
 /// What the threads share.
 pub(super) struct Lanes {
-    plan: Arc<Plan>,
+    pub plan: Arc<Plan>,
     feeds: Vec<Mutex<Option<Feed>>>,
     /// The buffers of records that have been parsed.
     spares: Mutex<Vec<Vec<u8>>>,
@@ -90,7 +90,8 @@ impl Lanes {
     pub fn prime(&self, files: &[usize]) {
         for (feed, &file) in self.feeds.iter().zip(files) {
             let wanted = self.share().max(self.plan.settings.shuffle / self.feeds.len());
-            *lock(feed) = Some(Feed { wanted, ..self.open(Lane { file, next: Position::default() }) });
+            *lock(feed) =
+                Some(Feed { wanted, ..self.open(Lane { file, next: Position::default() }) });
         }
     }
 
@@ -99,7 +100,14 @@ impl Lanes {
         let reader = settings.read(&settings.files[file]);
         let reader = reader.and_then(|mut reader| reader.skip_to(next).map(|()| reader));
         let ready = reader.as_ref().err().cloned().map(Event::Failed).into_iter().collect();
-        Feed { file, reader: reader.ok(), ready, ready_bytes: 0, wanted: self.share(), spares: Vec::new() }
+        Feed {
+            file,
+            reader: reader.ok(),
+            ready,
+            ready_bytes: 0,
+            wanted: self.share(),
+            spares: Vec::new(),
+        }
     }
 
     /// One lane's part of two batches.
@@ -146,7 +154,10 @@ impl Lanes {
         let mut buffer =
             spare.unwrap_or_else(|| Vec::with_capacity(data.len().next_multiple_of(64)));
         buffer.clear();
-        data.chunks(1024).for_each(|chunk| buffer.extend_from_slice(chunk));
+        if let [.., soon, _] = &spares[..] {
+            prefetch_to_write(soon);
+        }
+        buffer.extend_from_slice(data);
         buffer
     }
 }
@@ -179,13 +190,8 @@ impl Intake {
         if feed.ready.is_empty() {
             self.lanes.top_up(feed);
         }
-        // Clearing an empty queue moves its head to the front, so that it fills in one piece.
-        self.taken[slot].clear();
         std::mem::swap(&mut feed.ready, &mut self.taken[slot]);
         (feed.ready_bytes, feed.wanted) = (0, self.lanes.share());
-        // They were most likely written on another core.
-        let taken = self.taken[slot].as_slices().0;
-        prefetch(&taken[..taken.len().min(feed.wanted)]);
     }
 }
 

@@ -22,11 +22,20 @@ pub(crate) fn crc32c(crc: u32, bytes: &[u8]) -> u32 {
     crc32c::crc32c_append(crc, bytes)
 }
 
-/// Asks for `data` to be brought into the cache, without waiting for it.
+/// Asks for the start of `data` to be brought into the cache, without waiting for it.
 #[inline]
 pub(crate) fn prefetch<T>(data: &[T]) {
     #[cfg(target_arch = "x86_64")]
     x86::prefetch(data);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = data;
+}
+
+/// As [`prefetch`], and takes the start of `data` away from other cores' caches.
+#[inline]
+pub(crate) fn prefetch_to_write(data: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch_to_write(data);
     #[cfg(not(target_arch = "x86_64"))]
     let _ = data;
 }

@@ -200,7 +200,7 @@ where
             Kind::Float if !bytes.len().is_multiple_of(4) => None,
             Kind::Float => {
                 let slots: &mut [f32] = self.values.push_slots(bytes.len() / 4)?;
-                for (to, from) in bytemuck::cast_slice_mut(slots).chunks_mut(1024).zip(bytes.chunks(1024)) { to.copy_from_slice(from); }
+                bytemuck::cast_slice_mut(slots).copy_from_slice(bytes);
                 Some(slots.len())
             }
             Kind::Int => {
