@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::batch::Pool;
-use super::lanes::{Intake, Lanes, Log, Record};
+use super::lanes::{Intake, Lanes, Log, Record, USUAL_COUNT};
 use super::order::{Counts, Location, Order};
 use super::plan::Plan;
 use super::{Batch, FeatureSpec, resume};
@@ -129,8 +129,6 @@ fn draw_all(
     mut order: Order<Record>,
     mut intake: Intake,
 ) -> impl Iterator<Item = Option<Drawn>> {
-    /// Room is made beforehand for at most this many records: a size may far exceed the files.
-    const USUAL_SIZE: usize = 4096;
     let (mut failed, mut primed) = (false, 0);
     std::iter::from_fn(move || {
         if failed || order.is_finished(&plan) {
@@ -144,7 +142,7 @@ fn draw_all(
             return Some(None);
         }
         primed = 0;
-        let mut records = Vec::with_capacity(plan.size.min(USUAL_SIZE));
+        let mut records = Vec::with_capacity(plan.size.min(USUAL_COUNT));
         intake.log.given.reserve(records.capacity());
         let failure =
             order.draw(&plan, &mut intake, plan.size, |record| records.push(record)).err();

@@ -13,8 +13,14 @@ use crate::format::tfrecord::{Losses, Position, Reader, record_len};
 use crate::vector::prefetch_to_write;
 use crate::{Error, Result};
 
-/// A lane is read at least this far ahead, so that small batches seldom take its lock.
-const MIN_AHEAD_BYTES: usize = 16 << 10;
+/// A chunk has at least this many bytes, so that small batches seldom take a lock.
+const MIN_CHUNK_BYTES: usize = 16 << 10;
+
+/// With two chunks ready, drawing need not wait for the one that is being read.
+const CHUNKS_AHEAD: usize = 2;
+
+/// Room is made beforehand for at most this many records, since a batch's size may be any number.
+pub(super) const USUAL_COUNT: usize = 4096;
 
 /// How many spare buffers a lane takes from the pool at once.
 const SPARES_AT_ONCE: usize = 64;
@@ -41,22 +47,29 @@ enum Event {
     Failed(Error),
 }
 
-/// One open file, and what has been read from it but not taken.
+/// One lane's part of a batch.
+type Chunk = std::vec::IntoIter<Event>;
+
+/// One open file.
 struct Feed {
     file: usize,
-    /// `None` once the last event is in `ready`.
-    reader: Option<Reader>,
-    ready: VecDeque<Event>,
-    ready_bytes: usize,
-    /// How many events to have ready.
+    reader: Result<Reader>,
+    /// How many events make the next chunk; 0 once the last has been read.
     wanted: usize,
     spares: Vec<Vec<u8>>,
+}
+
+/// A lane. Whoever takes both locks takes `feed` first.
+#[derive(Default)]
+struct Slot {
+    feed: Mutex<Option<Feed>>,
+    ready: Mutex<VecDeque<Chunk>>,
 }
 
 /// What the threads share.
 pub(super) struct Lanes {
     pub plan: Arc<Plan>,
-    feeds: Vec<Mutex<Option<Feed>>>,
+    slots: Vec<Slot>,
     /// The buffers of records that have been parsed.
     spares: Mutex<Vec<Vec<u8>>>,
 }
@@ -68,8 +81,8 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Lanes {
     pub fn new(plan: Arc<Plan>) -> Self {
-        let feeds = (0..plan.lanes()).map(|_| Mutex::new(None)).collect();
-        Self { plan, feeds, spares: Mutex::default() }
+        let slots = (0..plan.lanes()).map(|_| Slot::default()).collect();
+        Self { plan, slots, spares: Mutex::default() }
     }
 
     /// Takes back the buffers of `records`.
@@ -79,66 +92,84 @@ impl Lanes {
 
     /// Tops up every open file that no other thread is reading.
     pub fn read_ahead(&self) {
-        for feed in &self.feeds {
+        for Slot { feed, ready } in &self.slots {
             if let Ok(Some(feed)) = feed.try_lock().as_deref_mut() {
-                self.top_up(feed);
+                while feed.wanted > 0 && lock(ready).len() < CHUNKS_AHEAD {
+                    let chunk = self.read(feed);
+                    lock(ready).push_back(chunk);
+                }
             }
         }
     }
 
     /// Opens an epoch's first `files`, so that reading ahead can fill the shuffle buffer.
     pub fn prime(&self, files: &[usize]) {
-        for (feed, &file) in self.feeds.iter().zip(files) {
-            let wanted = self.share().max(self.plan.settings.shuffle / self.feeds.len());
-            *lock(feed) =
+        let wanted = self.share().max(self.plan.settings.shuffle / self.slots.len());
+        for (slot, &file) in self.slots.iter().zip(files) {
+            *lock(&slot.feed) =
                 Some(Feed { wanted, ..self.open(Lane { file, next: Position::default() }) });
         }
+    }
+
+    /// The next chunk of `lane`, which is read now if it has not been yet.
+    fn take(&self, slot: usize, lane: Lane) -> Chunk {
+        let Slot { feed, ready } = &self.slots[slot];
+        let pop = || lock(ready).pop_front();
+        pop().unwrap_or_else(|| {
+            let mut feed = lock(feed);
+            // Whoever held the lock may have been reading just that.
+            pop().unwrap_or_else(|| self.read(feed.get_or_insert_with(|| self.open(lane))))
+        })
     }
 
     fn open(&self, Lane { file, next }: Lane) -> Feed {
         let settings = &self.plan.settings;
         let reader = settings.read(&settings.files[file]);
         let reader = reader.and_then(|mut reader| reader.skip_to(next).map(|()| reader));
-        let ready = reader.as_ref().err().cloned().map(Event::Failed).into_iter().collect();
-        Feed {
-            file,
-            reader: reader.ok(),
-            ready,
-            ready_bytes: 0,
-            wanted: self.share(),
-            spares: Vec::new(),
-        }
+        Feed { file, reader, wanted: self.share(), spares: Vec::new() }
     }
 
-    /// One lane's part of two batches.
     fn share(&self) -> usize {
-        self.plan.size.saturating_mul(2).div_ceil(self.feeds.len())
+        self.plan.size.div_ceil(self.slots.len())
     }
 
-    fn top_up(&self, feed: &mut Feed) {
-        while let Some(reader) = &mut feed.reader
-            && (feed.ready.len() < feed.wanted || feed.ready_bytes < MIN_AHEAD_BYTES)
-        {
+    fn read(&self, feed: &mut Feed) -> Chunk {
+        let wanted = std::mem::replace(&mut feed.wanted, self.share());
+        let (mut events, mut bytes) = (Vec::with_capacity(wanted.min(USUAL_COUNT)), 0);
+        let last = loop {
+            let reader = match &mut feed.reader {
+                Ok(_) if events.len() >= wanted && bytes >= MIN_CHUNK_BYTES => {
+                    return events.into_iter();
+                }
+                Ok(reader) => reader,
+                Err(error) => break Event::Failed(error.clone()),
+            };
             let (before, mut damage) = (reader.losses(), None);
             let found = self.plan.settings.advance(reader, |error| _ = damage.get_or_insert(error));
             if let Some(error) = damage {
-                let Losses { stretches, bytes } = reader.losses();
-                let lost =
-                    Losses { stretches: stretches - before.stretches, bytes: bytes - before.bytes };
-                feed.ready.push_back(Event::Skipped(lost, error));
+                let now = reader.losses();
+                let (stretches, bytes) =
+                    (now.stretches - before.stretches, now.bytes - before.bytes);
+                events.push(Event::Skipped(Losses { stretches, bytes }, error));
             }
-            if let Ok(true) = found {
-                let record = reader.current();
-                let (position, len) = (record.position, record.data.len());
-                let data = self.copy(record.data, &mut feed.spares);
-                let location = Location { file: feed.file, position, len };
-                feed.ready.push_back(Event::Record(Record { location, data }));
-                feed.ready_bytes += record_len(len);
-            } else {
-                feed.ready.push_back(found.map_or_else(Event::Failed, |_| Event::End));
-                feed.reader = None;
+            match found {
+                Ok(true) => {}
+                Ok(false) => break Event::End,
+                Err(error) => break Event::Failed(error),
             }
-        }
+            let record = reader.current();
+            let location =
+                Location { file: feed.file, position: record.position, len: record.data.len() };
+            events.push(Event::Record(Record {
+                location,
+                data: self.copy(record.data, &mut feed.spares),
+            }));
+            bytes += record_len(location.len);
+        };
+        feed.wanted = 0;
+        lock(&self.spares).append(&mut feed.spares);
+        events.push(last);
+        events.into_iter()
     }
 
     #[inline]
@@ -165,8 +196,8 @@ impl Lanes {
 /// The drawing thread's end of the lanes.
 pub(super) struct Intake {
     pub lanes: Arc<Lanes>,
-    /// Events taken from each lane, which need no lock.
-    taken: Vec<VecDeque<Event>>,
+    /// Each lane's current chunk, which needs no lock.
+    taken: Vec<Chunk>,
     pub log: Log,
 }
 
@@ -180,18 +211,8 @@ pub(super) struct Log {
 
 impl Intake {
     pub fn new(lanes: Arc<Lanes>) -> Self {
-        let taken = lanes.feeds.iter().map(|_| VecDeque::new()).collect();
+        let taken = lanes.slots.iter().map(|_| Chunk::default()).collect();
         Self { lanes, taken, log: Log::default() }
-    }
-
-    fn take_more(&mut self, slot: usize, lane: Lane) {
-        let mut feed = lock(&self.lanes.feeds[slot]);
-        let feed = feed.get_or_insert_with(|| self.lanes.open(lane));
-        if feed.ready.is_empty() {
-            self.lanes.top_up(feed);
-        }
-        std::mem::swap(&mut feed.ready, &mut self.taken[slot]);
-        (feed.ready_bytes, feed.wanted) = (0, self.lanes.share());
     }
 }
 
@@ -202,19 +223,19 @@ impl Source for Intake {
     #[inline]
     fn next(&mut self, slot: usize, lane: Lane) -> Result<Option<Record>> {
         let record = loop {
-            match self.taken[slot].pop_front() {
-                None => self.take_more(slot, lane),
+            match self.taken[slot].next() {
+                None => self.taken[slot] = self.lanes.take(slot, lane),
                 Some(Event::Record(record)) => break Some(record),
                 Some(Event::Skipped(lost, error)) => {
                     self.log.skipped += lost;
                     self.log.first_damage.get_or_insert(error);
                 }
                 Some(Event::End) => {
-                    *lock(&self.lanes.feeds[slot]) = None;
+                    *lock(&self.lanes.slots[slot].feed) = None;
                     break None;
                 }
                 Some(Event::Failed(error)) => {
-                    self.taken[slot].push_front(Event::Failed(error.clone()));
+                    self.taken[slot] = vec![Event::Failed(error.clone())].into_iter();
                     return Err(error);
                 }
             }
