@@ -4,6 +4,7 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::batch::Pool;
 use super::lanes::{Intake, Lanes, Log, Record, USUAL_COUNT};
@@ -72,12 +73,14 @@ impl Batches {
         let ahead = delivered.with_buffer(resume::fetch(&plan, &delivered.buffer)?);
         let lanes = Arc::new(Lanes::new(plan.clone()));
         let drawn = draw_all(plan.clone(), ahead, Intake::new(lanes.clone()));
-        // Each thread gets a copy of the closure, and so makes a pool of its own.
-        let mut pool = None;
+        // Each thread gets a copy of the closure, and so takes a number and a pool of its own.
+        let (mut own, started) = (None, Arc::new(AtomicUsize::new(0)));
         let parsed = drawn.map(Ok).parallel_map(plan.threads, move |drawn: Option<Drawn>| {
-            let pool = pool.get_or_insert_with(|| Arc::new(Pool::new(lanes.plan.clone())));
+            let (thread, pool) = own.get_or_insert_with(|| {
+                (started.fetch_add(1, Ordering::Relaxed), Arc::new(Pool::new(lanes.plan.clone())))
+            });
             let parsed = drawn.map(|drawn| parse(drawn, pool, &lanes));
-            lanes.read_ahead();
+            lanes.read_ahead(*thread);
             Ok(parsed)
         })?;
         let parsed = Some(parsed);

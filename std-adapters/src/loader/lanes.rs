@@ -16,8 +16,8 @@ use crate::{Error, Result};
 /// A chunk has at least this many bytes, so that small batches seldom take a lock.
 const MIN_CHUNK_BYTES: usize = 16 << 10;
 
-/// With two chunks ready, drawing need not wait for the one that is being read.
-const CHUNKS_AHEAD: usize = 2;
+/// With this many ready, drawing need not wait for the chunk that is being read.
+const CHUNKS_AHEAD: usize = 3;
 
 /// Room is made beforehand for at most this many records, since a batch's size may be any number.
 pub(super) const USUAL_COUNT: usize = 4096;
@@ -90,11 +90,15 @@ impl Lanes {
         lock(&self.spares).extend(records.map(|record| record.data));
     }
 
-    /// Tops up every open file that no other thread is reading.
-    pub fn read_ahead(&self) {
-        for Slot { feed, ready } in &self.slots {
+    /// Tops up open files that no other thread is reading.
+    ///
+    /// Each lane belongs to one `thread`, in whose cache its buffer stays. Others help only
+    /// when it has run dry.
+    pub fn read_ahead(&self, thread: usize) {
+        for (index, Slot { feed, ready }) in self.slots.iter().enumerate() {
+            let ahead = if index % self.plan.threads == thread { CHUNKS_AHEAD } else { 1 };
             if let Ok(Some(feed)) = feed.try_lock().as_deref_mut() {
-                while feed.wanted > 0 && lock(ready).len() < CHUNKS_AHEAD {
+                while feed.wanted > 0 && lock(ready).len() < ahead {
                     let chunk = self.read(feed);
                     lock(ready).push_back(chunk);
                 }
