@@ -1,5 +1,6 @@
 //! The `feedline` command: arguments and printing. The work is done by the library.
 
+mod batch;
 mod build;
 mod export;
 mod init;
@@ -19,6 +20,7 @@ enum Command {
     Init(init::Args),
     Inspect(inspect::Args),
     Build(build::Args),
+    Batch(batch::Args),
     Export(export::Args),
     Replay(replay::Args),
 }
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
         Command::Init(args) => init::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Build(args) => build::run(args),
+        Command::Batch(args) => batch::run(args),
         Command::Export(args) => export::run(args),
         Command::Replay(args) => replay::run(args),
     };

@@ -1,9 +1,13 @@
+mod checkpoint;
 mod lock;
 mod log;
+mod records;
 
 use std::io;
 use std::path::PathBuf;
 
+use feedline::checkpoint::is_checkpoint;
+use feedline::format::tfrecord::is_tfrecord;
 use feedline::{Error, ErrorKind};
 
 /// Say what a sensor log, TFRecord file, lock or checkpoint holds
@@ -26,9 +30,16 @@ pub struct Args {
 
 pub fn run(Args { path, json, plot }: Args) -> feedline::Result<()> {
     let out = &mut io::stdout().lock();
-    let run = match () {
-        _ if path.extension().is_some_and(|extension| extension == "lock") => lock::run,
-        _ => return log::run(&path, json, plot.as_deref(), out),
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let run = if name.ends_with(".lock") {
+        lock::run
+    } else if is_checkpoint(&path) {
+        checkpoint::run
+    // The name speaks for a file that is empty, or damaged at its start.
+    } else if is_tfrecord(&path) || name.contains(".tfrecord") {
+        records::run
+    } else {
+        return log::run(&path, json, plot.as_deref(), out);
     };
     if plot.is_some() {
         return Err(Error::new(ErrorKind::Config, "only a sensor log can be plotted").in_file(path));
