@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::order::{Lane, Location, Source};
 use super::plan::Plan;
 use crate::format::tfrecord::{Losses, Position, Reader, record_len};
-use crate::vector::prefetch_to_write;
 use crate::{Error, Result};
 
 /// A chunk has at least this many bytes, so that small batches seldom take a lock.
@@ -189,9 +188,6 @@ impl Lanes {
         let mut buffer =
             spare.unwrap_or_else(|| Vec::with_capacity(data.len().next_multiple_of(64)));
         buffer.clear();
-        if let [.., soon, _] = &spares[..] {
-            prefetch_to_write(soon);
-        }
         buffer.extend_from_slice(data);
         buffer
     }

@@ -31,15 +31,6 @@ pub(crate) fn prefetch<T>(data: &[T]) {
     let _ = data;
 }
 
-/// As [`prefetch`], and takes the start of `data` away from other cores' caches.
-#[inline]
-pub(crate) fn prefetch_to_write(data: &[u8]) {
-    #[cfg(target_arch = "x86_64")]
-    x86::prefetch_to_write(data);
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = data;
-}
-
 impl Varints for Hardware {
     #[inline]
     fn count(&self, bytes: &[u8]) -> usize {

@@ -1,6 +1,5 @@
 //! SSE 4.2 and AVX-512. Each entry point returns `None` on a processor that lacks what it needs.
 
-use std::arch::asm;
 use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::sync::LazyLock;
@@ -33,32 +32,16 @@ pub fn crc32c(crc: u32, bytes: &[u8]) -> Option<u32> {
     }
 }
 
-/// An address in each cache line of the first 4 KiB. Beyond that, the processor sees for itself
+/// Asks for each cache line of the first 4 KiB. Beyond that, the processor sees for itself
 /// what is being read.
 #[inline]
-fn first_lines<T>(data: &[T]) -> impl Iterator<Item = *const i8> {
-    let offsets = (0..size_of_val(data).min(4096)).step_by(64);
-    offsets.map(|offset| data.as_ptr().cast::<i8>().wrapping_add(offset))
-}
-
-#[inline]
 pub fn prefetch<T>(data: &[T]) {
-    for line in first_lines(data) {
+    let start = data.as_ptr().cast::<i8>();
+    // Counting from the start of a line reaches the last one even if `data` straddles it.
+    let lead = start.addr() % 64;
+    for offset in (0..lead + size_of_val(data).min(4096)).step_by(64) {
         // SAFETY: every x86-64 has SSE, and a prefetch accesses no memory.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(line) };
-    }
-}
-
-#[inline]
-pub fn prefetch_to_write(data: &[u8]) {
-    // Every processor with AVX2 has this instruction, or takes it for one that does nothing.
-    if is_x86_feature_detected!("avx2") {
-        for line in first_lines(data) {
-            // SAFETY: a prefetch accesses no memory and changes no register.
-            unsafe {
-                asm!("prefetchw [{}]", in(reg) line, options(readonly, nostack, preserves_flags))
-            };
-        }
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(start.wrapping_sub(lead).wrapping_add(offset)) };
     }
 }
 

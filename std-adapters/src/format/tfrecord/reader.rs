@@ -158,20 +158,9 @@ impl Reader {
         Ok(())
     }
 
+    /// Gives the decoder up to `len` more bytes, or tells it that the file has ended.
     fn read(&mut self, len: usize) -> Result<()> {
-        let room = self.decoder.room(len).map_err(|_| io::ErrorKind::OutOfMemory.into());
-        let read = room.map_err(<Error as From<io::Error>>::from).and_then(|room| match &mut self
-            .inflater
-        {
-            Some(inflater) => inflater.read(&mut self.input, room),
-            None => loop {
-                match self.input.read(room) {
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                    read => break Ok(read?),
-                }
-            },
-        });
-        match read {
+        match self.fill_room(len) {
             Ok(0) => {
                 self.ended = true;
                 self.decoder.close();
@@ -189,6 +178,20 @@ impl Reader {
             }
         }
         Ok(())
+    }
+
+    fn fill_room(&mut self, len: usize) -> Result<usize> {
+        let room = self.decoder.room(len);
+        let room = room.map_err(|_| io::Error::from(io::ErrorKind::OutOfMemory))?;
+        if let Some(inflater) = &mut self.inflater {
+            return inflater.read(&mut self.input, room);
+        }
+        loop {
+            match self.input.read(room) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                read => return Ok(read?),
+            }
+        }
     }
 
     #[cold]
