@@ -11,6 +11,7 @@ const VERSION: u64 = 1;
 
 /// What an index says about the whole bundle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Header {
     /// How many data files there are.
@@ -52,6 +53,7 @@ impl Header {
 
 /// What an index says about one tensor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Entry {
     /// The [number](crate::tensor::DType::number) of its dtype, which may be one that we lack.
@@ -121,6 +123,7 @@ fn read_shape(message: Cursor<'_>) -> Result<Shape, BundleError> {
 
 /// A box that lies inside a tensor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Slice {
     start: Shape,
     shape: Shape,

@@ -28,6 +28,7 @@ const MAX_KEY_EXPANSION: usize = 64;
 
 /// A block of an index, whose checksum is right.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Block<'a> {
     /// What is stored.

@@ -5,6 +5,7 @@ use crate::wire::{Sink, varint_len};
 
 /// The values of one feature, to be written.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Feature<'a> {
     /// A float list.
@@ -19,6 +20,7 @@ pub enum Feature<'a> {
 
 /// A `tf.train.Example`, to be written as a [`Payload`]. Features keep the order given.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Example<'a> {
     features: &'a [(&'a str, Feature<'a>)],
 }
@@ -42,6 +44,7 @@ impl Payload for Example<'_> {
 
 /// A `tf.train.SequenceExample`, to be written as a [`Payload`].
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct SequenceExample<'a> {
     context: Example<'a>,
     lists: &'a [(&'a str, &'a [Feature<'a>])],

@@ -57,6 +57,7 @@ pub struct Position {
 
 /// A record whose checksums are both right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Record<'a> {
     /// What was written.
