@@ -14,7 +14,7 @@
 //! checkpoint::save(&prefix, &[&[("weights", weights.erase())], &[("step", step.erase())]])?;
 //!
 //! let checkpoint = Checkpoint::open(&prefix)?;
-//! assert_eq!(checkpoint.read("step")?.view().values().as_slice::<i64>()?, [7]);
+//! assert_eq!(checkpoint.dense::<i64>("step")?.into_vec(), [7]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

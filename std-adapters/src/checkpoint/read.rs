@@ -8,7 +8,7 @@ use super::{data_path, index_path, true_prefix};
 use crate::buffer::{Buffer, Heap};
 use crate::format::bundle::{self, Block, BundleError, Entry, Header, Pairs, Slice};
 use crate::tensor::{
-    AnyList, Append, DType, Dense, DenseBuf, Dynamic, Shape, Store, TensorError, Values,
+    AnyList, Append, DType, Dense, DenseBuf, Dynamic, Scalar, Shape, Store, TensorError, Values,
 };
 use crate::wire::{Hardware, IoSink};
 use crate::{Error, ErrorKind, Result};
@@ -88,7 +88,18 @@ impl Checkpoint {
         })
     }
 
-    /// Reads the tensor `name` and checks it. One that is stored in pieces is put together.
+    /// [Reads](Self::read) a tensor of numbers whose dtype is known.
+    pub fn dense<T: Scalar>(&self, name: &str) -> Result<DenseBuf<T>> {
+        let any = self.read(name)?;
+        let any = any.view();
+        let typed =
+            any.values().as_slice().and_then(|all| DenseBuf::new(all.to_vec(), any.shape()));
+        typed
+            .map_err(|error| Error::data(format!("tensor `{name}`: {error}")).in_file(&self.prefix))
+    }
+
+    /// Reads the tensor `name`, whatever its dtype, and checks it. One that is stored in pieces
+    /// is put together.
     pub fn read(&self, name: &str) -> Result<DenseBuf> {
         let fail =
             |cause: &str| Error::data(format!("tensor `{name}` {cause}")).in_file(&self.prefix);

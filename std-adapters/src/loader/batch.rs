@@ -1,107 +1,17 @@
-use std::ops::Range;
-use std::sync::{Arc, Mutex};
-use std::{fmt, mem};
+//! What the consumer gets.
 
-use super::lanes::{Record, lock};
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::FeatureSpec;
 use super::order::Counts;
 use super::plan::Plan;
-use super::schema::{Column, Output, Refusal, SparseList, sparse_list};
-use super::{FeatureSpec, Remainder};
-use crate::format::example::{ParseError, Parser};
+use super::pool::{Buffers, Loan};
+use super::schema::{Output, SparseList, sparse_list};
 use crate::structure::{Element, Spec};
 use crate::tensor::{AnyTensor, Dense, Ragged, Scalar, Sparse, Store, Strings, TensorError};
-use crate::vector::prefetch;
-use crate::wire::Hardware;
 use crate::{Error, Result};
-
-/// The storage of one batch.
-#[derive(Default)]
-struct Buffers {
-    columns: Vec<Column>,
-    outputs: Vec<Output>,
-    mask: Vec<bool>,
-}
-
-/// Lends storage to one thread's batches, so that it stays in that core's cache. An empty pool
-/// allocates, so a consumer may keep any number of batches.
-pub(super) struct Pool {
-    plan: Arc<Plan>,
-    free: Mutex<Vec<Buffers>>,
-}
-
-struct Loan {
-    buffers: Buffers,
-    pool: Arc<Pool>,
-}
-
-impl Drop for Loan {
-    fn drop(&mut self) {
-        let mut free = lock(&self.pool.free);
-        // More than can be in flight would never be used.
-        if free.len() < 2 * self.pool.plan.threads + 2 {
-            free.push(mem::take(&mut self.buffers));
-        }
-    }
-}
-
-impl Pool {
-    pub fn new(plan: Arc<Plan>) -> Self {
-        Self { plan, free: Mutex::default() }
-    }
-
-    /// The batch of `records`. If one is refused, the batch of those before it, and why.
-    pub fn parse(
-        self: &Arc<Self>,
-        mut records: &[Record],
-        counts: Counts,
-    ) -> (Option<Batch>, Option<Error>) {
-        let plan = &*self.plan;
-        let mut buffers = lock(&self.free).pop().unwrap_or_else(|| {
-            let (columns, outputs) = plan.schema.buffers();
-            Buffers { columns, outputs, mask: Vec::new() }
-        });
-        let mut failure = None;
-        while let Err(Refusal { row, error }) = buffers.fill(plan, records) {
-            let Some(Record { location, .. }) = records.get(row) else {
-                return (None, Some(error));
-            };
-            let path = &plan.settings.files[location.file];
-            failure = Some(error.in_file(path).at(location.position.into()));
-            records = &records[..row];
-            if records.is_empty() || plan.settings.remainder == Remainder::Drop {
-                return (None, failure);
-            }
-        }
-        let rows = 0..buffers.mask.len();
-        let loan = Arc::new(Loan { buffers, pool: Arc::clone(self) });
-        let batch =
-            Batch { loan, rows, sparse: Vec::new(), epoch: counts.epoch, number: counts.batches };
-        (Some(batch), failure)
-    }
-}
-
-impl Buffers {
-    fn fill(&mut self, plan: &Plan, records: &[Record]) -> Result<(), Refusal> {
-        let refuse = |row| {
-            move |error: ParseError| Refusal { row, error: Error::data(plan.schema.explain(error)) }
-        };
-        let specs = plan.schema.column_specs();
-        let mut parser = Parser::new(&specs, &mut self.columns, Hardware).map_err(refuse(0))?;
-        for (row, Record { data, .. }) in records.iter().enumerate() {
-            // A record has left the cache during its stay in the shuffle buffer.
-            if let Some(Record { data, .. }) = records.get(row + 2) {
-                prefetch(data);
-            }
-            if plan.settings.raw { parser.push_raw(data) } else { parser.push(data) }
-                .map_err(refuse(row))?;
-        }
-        let len = if plan.settings.remainder == Remainder::Pad { plan.size } else { records.len() };
-        (records.len()..len).try_for_each(|row| parser.push_blank().map_err(refuse(row)))?;
-        self.mask.clear();
-        self.mask.extend((0..len).map(|row| row < records.len()));
-        plan.schema.arrange(&self.columns, &mut self.outputs)
-    }
-}
 
 /// A tensor for each feature, with one row for each record.
 ///
@@ -117,6 +27,12 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// The batch that was drawn at `counts`, and parsed into `loan`.
+    pub(super) fn new(loan: Loan, counts: Counts) -> Self {
+        let (rows, sparse) = (0..loan.buffers.mask.len(), Vec::new());
+        Self { loan: Arc::new(loan), rows, sparse, epoch: counts.epoch, number: counts.batches }
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.rows.len()
@@ -137,7 +53,7 @@ impl Batch {
         self.number
     }
 
-    /// For each row, whether it is a record rather than a blank of [`Remainder::Pad`].
+    /// For each row, whether it is a record rather than a blank of [`Pad`](super::Remainder::Pad).
     pub fn mask(&self) -> &[bool] {
         &self.loan.buffers.mask[self.rows.clone()]
     }
@@ -208,7 +124,7 @@ impl Batch {
     }
 
     pub(super) fn plan(&self) -> &Plan {
-        &self.loan.pool.plan
+        self.loan.plan()
     }
 
     pub(super) fn records(&self) -> usize {

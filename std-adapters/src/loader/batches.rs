@@ -6,11 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::batch::Pool;
 use super::lanes::{Intake, Lanes, Log, Record, USUAL_COUNT};
 use super::order::{Counts, Location, Order};
 use super::plan::Plan;
+use super::pool::Pool;
 use super::{Batch, FeatureSpec, resume};
+use crate::checkpoint::Shard;
 use crate::format::tfrecord::Losses;
 use crate::iter::{Dataset, ParallelMap};
 use crate::{Error, Result};
@@ -32,6 +33,9 @@ pub struct Progress {
 /// The iterator of [`Loader::batch`](super::Loader::batch). Dropping it stops its threads.
 ///
 /// An error comes after every record that was read before it, and is the last item.
+/// To [`save`](Self::save) on the way, loop with
+/// `while let Some(batch) = batches.next().transpose()?`.
+#[must_use = "batches are delivered only by iterating"]
 pub struct Batches {
     plan: Arc<Plan>,
     /// `None` once there is nothing more to deliver.
@@ -108,7 +112,15 @@ impl Batches {
     /// The [checkpoint](crate::checkpoint) holds where the shuffle buffer's records are, and
     /// none of their data.
     pub fn save(&self, prefix: impl AsRef<Path>) -> Result<()> {
-        resume::save(&self.plan, &self.delivered, self.skipped, prefix.as_ref())
+        self.save_with(prefix, &[])
+    }
+
+    /// As [`save`](Self::save), with `tensors` of the caller's in the same checkpoint.
+    ///
+    /// A model that is saved this way is never ahead of its input or behind it, wherever the
+    /// program is killed. Names that start with `loader/` are refused.
+    pub fn save_with(&self, prefix: impl AsRef<Path>, tensors: Shard<'_>) -> Result<()> {
+        resume::save(&self.plan, &self.delivered, self.skipped, tensors, prefix.as_ref())
     }
 
     pub(super) fn plan(&self) -> &Plan {

@@ -35,10 +35,12 @@
 mod batch;
 mod batches;
 mod feature;
+mod guess;
 mod lanes;
 mod npz;
 mod order;
 mod plan;
+mod pool;
 mod replicas;
 mod resume;
 mod schema;

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::schema::Schema;
-use super::{Loader, Remainder, Sharding, survey};
+use super::{Loader, Remainder, Sharding, guess};
 use crate::format::tfrecord::Reader;
-use crate::iter::Dataset;
+use crate::iter::{Dataset, check_threads};
 use crate::queue::at_least_one;
 use crate::structure::SpecBuf;
 use crate::{Error, ErrorKind, Result};
@@ -53,11 +53,12 @@ impl Plan {
         let schema = match (settings.raw, &settings.features[..]) {
             (true, []) => Schema::raw()?,
             (true, _) => return Err(Error::config("raw records have no features to parse")),
-            (false, []) => Schema::new(survey::guess_features(&settings)?)?,
+            (false, []) => Schema::new(guess::features(&settings)?)?,
             (false, features) => Schema::new(features.to_vec())?,
         };
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let threads = settings.threads.unwrap_or_else(|| cores().min(MAX_DEFAULT_THREADS));
+        check_threads(threads, "loader")?;
         let by_record = count > 1 && (settings.sharding == Sharding::Record || files < count);
         let rows = (settings.remainder != Remainder::Keep).then_some(size);
         let (spec, piece_spec) = (schema.spec(rows, Ok)?, schema.spec(None, Ok)?);

@@ -8,7 +8,7 @@ use super::lanes::Record;
 use super::order::{Counts, Lane, Location, Order};
 use super::plan::Plan;
 use crate::buffer::Heap;
-use crate::checkpoint::{self, Checkpoint};
+use crate::checkpoint::{self, Checkpoint, Shard};
 use crate::format::tfrecord::{Losses, Position};
 use crate::tensor::{Dense, Scalar, Store, StringList, Strings, Values};
 use crate::wire::{Checksum, Hardware, Snapshot};
@@ -40,6 +40,23 @@ fn settings(plan: &Plan) -> [(&'static str, String); 10] {
     ]
 }
 
+/// Every count, with its name in the checkpoint.
+fn named<'a>(counts: &'a mut Counts, skipped: &'a mut Losses) -> [(&'static str, &'a mut u64); 11] {
+    [
+        ("loader/counts/epoch", &mut counts.epoch),
+        ("loader/counts/opened", &mut counts.opened),
+        ("loader/counts/turn", &mut counts.turn),
+        ("loader/counts/seen", &mut counts.seen),
+        ("loader/counts/steps", &mut counts.steps),
+        ("loader/counts/largest_share", &mut counts.largest_share),
+        ("loader/counts/batches", &mut counts.batches),
+        ("loader/counts/records", &mut counts.records),
+        ("loader/counts/dropped", &mut counts.dropped),
+        ("loader/counts/skipped_stretches", &mut skipped.stretches),
+        ("loader/counts/skipped_bytes", &mut skipped.bytes),
+    ]
+}
+
 /// Each file's size and sample checksum, which are taken once for a loader.
 fn fingerprints(plan: &Plan) -> Result<&[[u64; 2]]> {
     let fingerprint = |path: &Path| -> io::Result<_> {
@@ -67,25 +84,16 @@ fn file_name(path: &Path) -> &[u8] {
 pub(super) fn save(
     plan: &Plan,
     order: &Order<Location>,
-    skipped: Losses,
+    mut skipped: Losses,
+    others: Shard<'_>,
     prefix: &Path,
 ) -> Result<()> {
-    let Counts { epoch, opened, turn, seen, steps, largest_share, batches, records, dropped } =
-        order.counts;
-    let Losses { stretches, bytes } = skipped;
-    let counts = [[
-        epoch,
-        opened,
-        turn,
-        seen,
-        steps,
-        largest_share,
-        batches,
-        records,
-        dropped,
-        stretches,
-        bytes,
-    ]];
+    if let Some((name, _)) = others.iter().find(|(name, _)| name.starts_with("loader/")) {
+        let cause = format!("tensor `{name}`: names under `loader/` are the loader's own");
+        return Err(Error::config(cause).in_file(prefix));
+    }
+    let mut counts = order.counts;
+    let counts = named(&mut counts, &mut skipped);
     let lane = |lane: &Option<Lane>| {
         lane.map_or([NO_FILE, 0, 0], |Lane { file, next }| [file as u64, next.index, next.offset])
     };
@@ -108,11 +116,12 @@ pub(super) fn save(
         ("loader/version", Dense::scalar(&VERSION).erase()),
         ("loader/files/names", Dense::vector(names.values()).erase()),
         ("loader/files/fingerprints", matrix(fingerprints(plan)?)?.erase()),
-        ("loader/counts", matrix(&counts)?.erase()),
         ("loader/lanes", matrix(&lanes)?.erase()),
         ("loader/buffer", matrix(&buffer)?.erase()),
         ("loader/generator", Dense::vector(generator).erase()),
     ];
+    tensors.extend(counts.iter().map(|(name, count)| (*name, Dense::scalar(&**count).erase())));
+    tensors.extend_from_slice(others);
     for (name, value) in &settings {
         let value = Dense::new(Strings::one(value.as_bytes()), []).map_err(Error::config)?;
         tensors.push((name, value.erase()));
@@ -145,7 +154,7 @@ fn senseless() -> Error {
 
 impl Saved {
     fn numbers<T: Scalar>(&self, name: &str) -> Result<Vec<T>> {
-        Ok(self.0.read(name)?.view().values().as_slice().map_err(|_| senseless())?.to_vec())
+        Ok(self.0.dense(name)?.into_vec())
     }
 
     fn strings(&self, name: &str) -> Result<Vec<Vec<u8>>> {
@@ -207,26 +216,11 @@ impl Saved {
     }
 
     fn order(&self, plan: &Plan) -> Result<(Order<Location>, Losses)> {
-        let [
-            [
-                epoch,
-                opened,
-                turn,
-                seen,
-                steps,
-                largest_share,
-                batches,
-                records,
-                dropped,
-                stretches,
-                bytes,
-            ],
-        ] = self.rows("loader/counts")?[..]
-        else {
-            return Err(senseless());
-        };
-        let counts =
-            Counts { epoch, opened, turn, seen, steps, largest_share, batches, records, dropped };
+        let (mut counts, mut skipped) = Default::default();
+        for (name, count) in named(&mut counts, &mut skipped) {
+            let [[saved]] = self.rows(name)?[..] else { return Err(senseless()) };
+            *count = saved;
+        }
         let mut order = Order::new(plan, counts);
         order.rng.restore(&self.numbers("loader/generator")?).map_err(|_| senseless())?;
 
@@ -249,11 +243,11 @@ impl Saved {
         order.lanes = self.rows("loader/lanes")?.into_iter().map(lane).collect::<Result<_>>()?;
         order.buffer =
             self.rows("loader/buffer")?.into_iter().map(location).collect::<Result<_>>()?;
-        below(turn, plan.lanes())?;
+        below(counts.turn, plan.lanes())?;
         if order.lanes.len() != plan.lanes() {
             return Err(senseless());
         }
-        Ok((order, Losses { stretches, bytes }))
+        Ok((order, skipped))
     }
 }
 

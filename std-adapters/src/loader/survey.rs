@@ -1,19 +1,15 @@
-//! What files hold, for people and for a loader that was given no features.
+//! What a file holds.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::{FeatureSpec, Loader};
+use super::FeatureSpec;
 use crate::format::example::{ExampleView, FeatureView, Kind};
 use crate::format::tfrecord::{Compression, Losses, Reader};
-use crate::recipe::Lock;
 use crate::{Error, ErrorKind, Result};
 
-/// How many records a loader looks at to find the features.
-const SAMPLE: u64 = 1000;
-
-/// What a TFRecord file holds.
+/// What a TFRecord file holds, as `feedline inspect` prints it.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Survey {
@@ -23,6 +19,8 @@ pub struct Survey {
     pub records: u64,
     /// The bytes of data in them.
     pub bytes: u64,
+    /// The fewest and most bytes of data in one, if there are any.
+    pub sizes: Option<RangeInclusive<usize>>,
     /// How many are Examples or SequenceExamples with at least one feature.
     pub examples: u64,
     /// Their features, by name.
@@ -83,9 +81,10 @@ impl Survey {
         specs.collect()
     }
 
-    fn add(&mut self, record: &[u8]) {
+    pub(super) fn add(&mut self, record: &[u8]) {
         self.records += 1;
         self.bytes += record.len() as u64;
+        self.sizes = Some(widened(self.sizes.take(), record.len()));
         let Ok(example) = ExampleView::new(record) else { return };
         // Maps keep the last entry of a name, which is the one that counts.
         let features: BTreeMap<_, _> = example.features().collect();
@@ -103,48 +102,16 @@ fn note<'a>(
 ) {
     let unseen = || FeatureSurvey { kinds: Vec::new(), records: 0, values: 0..=0 };
     let seen = all.entry(name.to_owned()).or_insert_with(unseen);
-    let mut is_first = seen.records == 0;
+    let mut values = (seen.records > 0).then(|| seen.values.clone());
     seen.records += 1;
     for feature in features {
-        let len = feature.len();
-        let (fewest, most) = if is_first { (len, len) } else { seen.values.clone().into_inner() };
-        (seen.values, is_first) = (fewest.min(len)..=most.max(len), false);
+        values = Some(widened(values, feature.len()));
         seen.kinds.extend(feature.kind().filter(|kind| !seen.kinds.contains(kind)));
     }
+    seen.values = values.unwrap_or(0..=0);
 }
 
-/// The features of a loader that was given none. Every worker finds the same, whatever its shard.
-pub(super) fn guess_features(loader: &Loader) -> Result<Vec<FeatureSpec>> {
-    let lock = loader.files[0].with_file_name(Lock::FILE_NAME);
-    // A capture, or any other file, may lie beside a lock without being built from it.
-    let survey = sample(loader)?;
-    if lock.is_file() && (survey.records == 0 || survey.features.contains_key("x")) {
-        let lock = Lock::open(lock)?;
-        let [size, channels] = lock.window_shape();
-        let label = (!lock.labels().is_empty()).then(|| "label:int64".parse());
-        return [format!("x:float32[{size},{channels}]").parse()]
-            .into_iter()
-            .chain(label)
-            .collect();
-    }
-    if survey.records > 0 && survey.examples == 0 {
-        let error = Error::data("the records are not Examples").in_file(&loader.files[0]);
-        return Err(error.with_remedy("read them raw, to get their bytes"));
-    }
-    survey.specs()
-}
-
-fn sample(loader: &Loader) -> Result<Survey> {
-    let mut survey = Survey::default();
-    for path in &loader.files {
-        // Damage is left for the loader to report, after the records before it.
-        let mut reader = loader.read(path)?;
-        while survey.records < SAMPLE && matches!(loader.advance(&mut reader, drop), Ok(true)) {
-            survey.add(reader.current().data);
-        }
-        if survey.records == SAMPLE {
-            break;
-        }
-    }
-    Ok(survey)
+/// The least range that holds `range` and `len`.
+fn widened(range: Option<RangeInclusive<usize>>, len: usize) -> RangeInclusive<usize> {
+    range.map_or(len..=len, |range| len.min(*range.start())..=len.max(*range.end()))
 }

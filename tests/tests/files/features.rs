@@ -158,6 +158,15 @@ fn features_are_found_in_the_first_records() {
 }
 
 #[test]
+fn a_wrong_guess_at_the_features_says_that_it_was_one() {
+    let mut records = vec![example(&[("v", Ints(&[1]))]); 1000];
+    records.push(example(&[("v", Ints(&[1, 2]))]));
+    let (loader, _dir) = loader(&records, &[]);
+    let error = loader.batch(2000).unwrap().nth(1).unwrap().unwrap_err().to_string();
+    assert!(error.contains("record 1000 ") && error.contains("guessed"), "{error}");
+}
+
+#[test]
 fn a_misspelled_feature_is_refused_before_any_reading() {
     let cases: [(&[&str], _); 9] = [
         (&["x"], "the dtype must be"),
@@ -189,9 +198,11 @@ fn distributed(remainder: Remainder) -> (Batches, TempDir) {
             ("dense", Floats(&padded[..3])),
             ("ragged", Floats(&values)),
             ("sparse", Floats(&values)),
+            ("at", Ints(&[0, 1, 2][..n % 4])),
         ])
     };
-    let features = ["sparse:float32:sparse", "dense:float32[3]", "ragged:float32:ragged"];
+    let features =
+        ["sparse:float32[3]:sparse:index=at", "dense:float32[3]", "ragged:float32:ragged"];
     let (loader, dir) = loader(&(0..20).map(record).collect::<Vec<_>>(), &features);
     (loader.remainder(remainder).batch(8).unwrap(), dir)
 }
@@ -225,7 +236,7 @@ fn per_replica_specs_know_their_rows_only_if_every_batch_is_full() {
     let kept = spec!(dict {
         dense: per_replica(f32[?, 3], f32[?, 3]),
         ragged: per_replica(ragged(f32[?, ?]), ragged(f32[?, ?])),
-        sparse: per_replica(sparse(f32[?, ?]), sparse(f32[?, ?])),
+        sparse: per_replica(sparse(f32[?, 3]), sparse(f32[?, 3])),
     });
     assert_eq!(distributed(Remainder::Keep).0.per_replica_spec(2).unwrap().view(), kept);
     let dropped = distributed(Remainder::Drop).0.per_replica_spec(2).unwrap();

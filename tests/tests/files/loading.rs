@@ -32,16 +32,21 @@ fn shard_3_of_5_is_in_the_order_of_tensorflows_auto_sharding() {
         write(&path, Compression::None, (0..10).map(|record| text(record, file)));
     }
     let loader = Loader::open(dir.path().join("tf_record.*")).unwrap().shard(3, 5);
-    let mut found = Vec::new();
-    for batch in loader.clone().raw(true).batch(5).unwrap().map(Result::unwrap) {
-        assert_eq!(batch.len(), 5);
-        let records = batch.strings("record").unwrap().values().items();
-        found.extend(records.map(|record| String::from_utf8_lossy(record).into_owned()));
-    }
-    assert_eq!(
-        found,
-        (0..10).flat_map(|record| [text(record, 3), text(record, 8)]).collect::<Vec<_>>()
-    );
+    let read = |loader: Loader| {
+        let mut found = Vec::new();
+        for batch in loader.raw(true).batch(5).unwrap().map(Result::unwrap) {
+            assert_eq!(batch.len(), 5);
+            let records = batch.strings("record").unwrap().values().items();
+            found.extend(records.map(|record| String::from_utf8_lossy(record).into_owned()));
+        }
+        found
+    };
+    let expected: Vec<_> = (0..10).flat_map(|record| [text(record, 3), text(record, 8)]).collect();
+    assert_eq!(read(loader.clone()), expected);
+    let mut shuffled = read(loader.clone().shuffle(20));
+    assert_ne!(shuffled, expected);
+    shuffled.sort();
+    assert_eq!(shuffled, expected);
     assert!(loader.batch(5).unwrap_err().to_string().contains("not Examples"));
 }
 
@@ -192,7 +197,7 @@ fn a_record_that_does_not_fit_ends_a_short_batch() {
     assert_eq!(batches, [&[0, 1, 2, 3][..], &[4, 5]]);
     let message =
         format!("record 6 at byte {}: feature `id`: it holds float32, not int64", offset_of(6));
-    assert!(error.unwrap().to_string().ends_with(&message));
+    assert!(error.unwrap().to_string().contains(&message));
 }
 
 #[test]
@@ -218,4 +223,15 @@ fn batches_reuse_their_buffers() {
     let addresses: HashSet<_> =
         data.loader().threads(1).batch(4).unwrap().map(Result::unwrap).map(address).collect();
     assert!(addresses.len() <= 8, "{} buffers for 225 batches", addresses.len());
+}
+
+#[test]
+fn a_loader_and_what_it_makes_can_move_between_threads() {
+    fn shared(_: &(impl Send + Sync + std::fmt::Debug)) {}
+    let data = Data::new(&[3]);
+    shared(&data.loader());
+    let mut batches = data.loader().batch(3).unwrap();
+    let batch = std::thread::spawn(move || batches.next()).join().unwrap().unwrap().unwrap();
+    shared(&batch);
+    assert_eq!(ids(&batch), data.ids, "a batch outlives its loader");
 }

@@ -3,8 +3,10 @@
 use std::fs;
 
 use feedline::ErrorKind;
+use feedline::checkpoint::Checkpoint;
 use feedline::format::tfrecord::Compression;
 use feedline::loader::{Loader, Remainder, Sharding};
+use feedline::tensor::Dense;
 
 use crate::support::{Data, drain, ids, numbered, offset_of, run, sorted, write};
 
@@ -136,4 +138,19 @@ fn the_checkpoint_does_not_depend_on_what_was_prefetched() {
         fs::read(data.path(&format!("{threads}.data-00000-of-00001"))).unwrap()
     });
     assert_eq!(saved[0], saved[1]);
+}
+
+#[test]
+fn a_model_is_saved_in_one_checkpoint_with_the_loader() {
+    let data = Data::new(&[6]);
+    let (prefix, weights) = (data.path("run"), Dense::new(&[0.5f32, 2.0], [1, 2]).unwrap());
+    let mut batches = data.loader().batch(4).unwrap();
+    batches.next().unwrap().unwrap();
+    batches.save_with(&prefix, &[("weights", weights.erase())]).unwrap();
+    assert!(batches.save_with(&prefix, &[("loader/mine", weights.erase())]).is_err());
+
+    assert_eq!(run(data.loader().resume(&prefix), 4), [[4, 5]]);
+    let checkpoint = Checkpoint::open(&prefix).unwrap();
+    assert_eq!(checkpoint.dense::<f32>("weights").unwrap().view(), weights);
+    assert!(checkpoint.dense::<i64>("weights").unwrap_err().to_string().contains("`weights`"));
 }
