@@ -9,7 +9,9 @@ use feedline::checkpoint::is_checkpoint;
 use feedline::format::tfrecord::{DEFAULT_RECORD_LIMIT, DamageKind};
 use feedline::loader::{Batches, FeatureSpec, Loader, Progress, Remainder, Sharding};
 use feedline::{Error, ErrorKind, Place, Result, printable};
-use indicatif::{HumanCount, ProgressBar};
+use indicatif::ProgressBar;
+
+use crate::print;
 
 /// Read, check, shuffle, parse and batch TFRecord files.
 #[derive(clap::Args)]
@@ -73,6 +75,9 @@ pub struct Args {
     /// Resume from this checkpoint if it exists, and save it on stopping
     #[arg(long, value_name = "PREFIX")]
     checkpoint: Option<PathBuf>,
+    /// Also save it every K batches, so that a run that is killed loses little
+    #[arg(long, value_name = "K", default_value = "1000", requires = "checkpoint")]
+    save_every: NonZero<usize>,
     /// Stop after K batches of this run
     #[arg(long, value_name = "K")]
     stop_after: Option<usize>,
@@ -131,28 +136,37 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(folder) = &args.output {
         std::fs::create_dir_all(folder).map_err(|error| Error::from(error).in_file(folder))?;
     }
+    let save = |batches: &Batches| args.checkpoint.iter().try_for_each(|at| batches.save(at));
 
     let spinner = ProgressBar::new_spinner();
     let mut outcome = Ok(());
-    for batch in batches.by_ref().take(args.stop_after.unwrap_or(usize::MAX)) {
-        match (batch, &args.output) {
+    for done in 0..args.stop_after.unwrap_or(usize::MAX) {
+        // The save after the first batch finds a prefix that cannot be written before much is lost.
+        if done == 1 || (done > 0 && done % args.save_every == 0) {
+            save(&batches)?;
+        }
+        match (batches.next(), &args.output) {
             // A batch that could not be written must come again, so no checkpoint is saved.
-            (Ok(batch), Some(folder)) => {
+            (Some(Ok(batch)), Some(folder)) => {
                 batch.save_npz(folder.join(format!("batch-{:06}.npz", batch.number())))?
             }
-            (Ok(_), None) => {}
-            (Err(error), _) => outcome = Err(with_flag(error)),
+            (Some(Ok(_)), None) => {}
+            // A checkpoint would only hold the next run to the settings that have just failed.
+            (Some(Err(error)), _) if done == 0 => return Err(with_flag(error)),
+            (Some(Err(error)), _) => outcome = Err(with_flag(error)),
+            (None, _) => break,
         }
         spinner.tick();
     }
     spinner.finish_and_clear();
     let elapsed = start.elapsed();
+    save(&batches)?;
 
-    if let Some(prefix) = &args.checkpoint {
-        batches.save(prefix)?;
-    }
-    let printed = report(&batches, before, elapsed, &mut io::stdout());
-    outcome.and(printed.map_err(|error| Error::from(error).in_file("standard output")))
+    print::warnings(batches.first_damage().map(|first| format!("skipped {first}")).as_slice());
+    // One write satisfies even `head`, so a closed pipe means that the report was lost.
+    let printed = io::stdout().write_all(report(&batches, before, elapsed).as_bytes());
+    let lost = |error| Error::new(ErrorKind::Io, format!("standard output: {error}"));
+    outcome.and(printed.map_err(lost))
 }
 
 /// Names the flag that gets past damage.
@@ -167,30 +181,26 @@ fn with_flag(error: Error) -> Error {
     }
 }
 
-fn report(
-    batches: &Batches,
-    before: Progress,
-    elapsed: Duration,
-    out: &mut impl Write,
-) -> io::Result<()> {
+/// What this run has done since `before`.
+fn report(batches: &Batches, before: Progress, elapsed: Duration) -> String {
     let now = batches.progress();
-    let (records, seconds) = (now.records - before.records, elapsed.as_secs_f64());
     let features: Vec<_> = batches.features().iter().map(FeatureSpec::to_string).collect();
-    writeln!(out, "features: {}", printable(&features.join(" ")))?;
+    let mut lines = vec![format!("features: {}", printable(&features.join(" ")))];
     if before.batches > 0 {
-        writeln!(out, "resumed at batch {}", before.batches)?;
+        lines.push(format!("resumed at batch {}", before.batches));
     }
-    let speed = HumanCount((records as f64 / seconds) as u64);
+    let (records, seconds) = (now.records - before.records, elapsed.as_secs_f64());
+    let speed = print::count((records as f64 / seconds) as u64);
     let count = now.batches - before.batches;
-    writeln!(out, "{records} records in {count} batches, {seconds:.3} s ({speed} records/s)")?;
+    lines.push(format!("records: {records}, batches: {count}"));
+    lines.push(format!("time: {seconds:.3} s, {speed} records/s"));
     if now.dropped > before.dropped {
-        writeln!(out, "{} records dropped as remainder", now.dropped - before.dropped)?;
+        lines.push(format!("records dropped as remainder: {}", now.dropped - before.dropped));
     }
-    if let Some(first) = batches.first_damage() {
+    if now.skipped != before.skipped {
         let stretches = now.skipped.stretches - before.skipped.stretches;
         let bytes = now.skipped.bytes - before.skipped.bytes;
-        writeln!(out, "skipped {stretches} damaged records or runs of records, {bytes} bytes")?;
-        writeln!(io::stderr(), "warning: skipped {stretches} damaged; the first was {first}")?;
+        lines.push(format!("damaged stretches skipped: {stretches}, bytes in them: {bytes}"));
     }
-    Ok(())
+    lines.join("\n") + "\n"
 }

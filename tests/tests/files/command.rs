@@ -3,16 +3,27 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 
+use feedline::format::tfrecord;
+use feedline::wire::{IoSink, Portable};
 use feedline_tests::{cli, succeed};
 use serde_json::{Value, json};
 
-use crate::support::{Data, offset_of};
+use crate::support::{Data, numbered, offset_of};
 
 fn feedline(data: &Data, args: &str) -> Command {
     let mut command = cli();
     command.current_dir(&data.dir).args(args.split(' '));
+    command
+}
+
+/// `feedline batch` on the first file, under a `ulimit`.
+#[cfg(target_os = "linux")]
+fn limited(data: &Data, limit: &str, args: &str) -> Command {
+    let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" batch 00.tfrecord {args}");
+    let mut command = Command::new("sh");
+    command.arg("-c").arg(script).arg(cli().get_program()).current_dir(&data.dir);
     command
 }
 
@@ -33,7 +44,7 @@ fn runs_that_stop_and_resume_write_the_files_of_one_run() {
     let batch = "batch *.tfrecord --size 4 --shuffle 5 --seed 2 --epochs 2";
     let printed = succeed(&mut feedline(&data, &format!("{batch} -o whole")));
     assert!(
-        printed.starts_with("features: id:int64 list:int64:ragged\n34 records in 10 batches"),
+        printed.starts_with("features: id:int64 list:int64:ragged\nrecords: 34, batches: 10"),
         "{printed}"
     );
     for threads in 1..=5 {
@@ -64,11 +75,50 @@ fn damage_fails_after_the_whole_records_unless_it_is_skipped() {
 
     let printed = succeed(&mut feedline(&data, "batch 00.tfrecord --size 4 --skip-damaged"));
     assert!(
-        printed.contains("8 records in 2 batches") && printed.contains("skipped 1 "),
+        printed.contains("records: 8, batches: 2") && printed.contains("skipped: 1,"),
         "{printed}"
     );
     let (status, message) = outcome(&mut feedline(&data, "inspect 00.tfrecord"));
     assert!(status == Some(1) && message.contains(&place), "{message}");
+}
+
+#[test]
+fn a_run_that_ends_without_saving_resumes_from_its_last_periodic_save() {
+    let data = Data::new(&[20]);
+    let batch = "batch 00.tfrecord --size 2 --shuffle 5";
+    succeed(&mut feedline(&data, &format!("{batch} -o whole")));
+    let args = format!("{batch} -o parts --checkpoint loader --save-every 3");
+    fs::create_dir_all(data.path("parts/batch-000007.npz")).unwrap();
+    assert_eq!(outcome(&mut feedline(&data, &args)).0, Some(1));
+    fs::remove_dir(data.path("parts/batch-000007.npz")).unwrap();
+
+    assert!(succeed(&mut feedline(&data, &args)).contains("resumed at batch 6"));
+    assert!(contents(&data, "parts") == contents(&data, "whole"));
+}
+
+#[test]
+fn a_mistyped_feature_leaves_no_checkpoint_to_refuse_the_right_one() {
+    let data = Data::new(&[3]);
+    let batch = "batch 00.tfrecord --size 2 --checkpoint loader --feature";
+    let (status, message) = outcome(&mut feedline(&data, &format!("{batch} di:int64")));
+    assert!(status == Some(1) && message.contains("`feedline inspect`"), "{message}");
+    assert!(succeed(&mut feedline(&data, &format!("{batch} id:int64"))).contains("records: 3,"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_of_128_mib_is_read_in_32() {
+    let data = Data::new(&[0]);
+    let mut mebibyte = Vec::new();
+    for _ in 0..64 {
+        tfrecord::write(&mut IoSink(&mut mebibyte), Portable, &[7; 16 << 10]).unwrap();
+    }
+    fs::write(data.file(0), mebibyte.repeat(128)).unwrap();
+    let run = |shuffle| {
+        limited(&data, "-d 32768", &format!("--raw --size 16 --threads 2 --shuffle {shuffle}"))
+    };
+    assert!(succeed(&mut run(100)).contains("records: 8192,"));
+    assert_ne!(outcome(&mut run(8192)).0, Some(0), "the limit must bite on the whole file");
 }
 
 #[test]
@@ -93,9 +143,11 @@ fn output_that_cannot_be_written_is_a_clear_error_and_leaves_no_part() {
     let (status, message) = outcome(full.stdout(fs::File::create("/dev/full").unwrap()));
     assert!(status == Some(1) && message.contains("standard output: No space left"), "{message}");
 
-    let mut closed = feedline(&data, "batch 00.tfrecord --size 900");
-    let (status, message) = outcome(closed.stdout(std::io::pipe().unwrap().1));
-    assert!(status == Some(1) && !message.contains("panicked"), "{message}");
+    let mut reader = Command::new("true").stdin(Stdio::piped()).spawn().unwrap();
+    let pipe = reader.stdin.take().unwrap();
+    reader.wait().unwrap();
+    let (status, message) = outcome(feedline(&data, "batch 00.tfrecord --size 900").stdout(pipe));
+    assert!(status == Some(1) && message.contains("standard output: Broken pipe"), "{message}");
 
     // A limit on the size of files fails a write part-way, as a full disk does.
     succeed(&mut feedline(
@@ -107,11 +159,7 @@ fn output_that_cannot_be_written_is_a_clear_error_and_leaves_no_part() {
         ("--size 900 -o out", "batch-000000.npz"),
         ("--size 9 --shuffle 900 --checkpoint old/loader --stop-after 1", "loader"),
     ] {
-        let mut limited = Command::new("sh");
-        limited
-            .arg("-c")
-            .arg(format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" batch 00.tfrecord {args}"));
-        let (status, message) = outcome(limited.arg(cli().get_program()).current_dir(&data.dir));
+        let (status, message) = outcome(&mut limited(&data, "-f 4", args));
         assert!(
             status == Some(1) && message.contains(file) && message.contains("too large"),
             "{message}"
@@ -129,6 +177,7 @@ fn inspect_describes_records_and_checkpoints() {
     };
     let records = inspect("00.tfrecord");
     assert_eq!(records["records"], 9);
+    assert_eq!(records["max_record_bytes"], numbered(3).len());
     let list =
         json!({"name": "list", "dtype": "int64", "records": 9, "min_values": 0, "max_values": 3});
     assert_eq!(records["features"][1], list);

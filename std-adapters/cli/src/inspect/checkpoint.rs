@@ -3,9 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
+use feedline::Result;
 use feedline::checkpoint::{Checkpoint, TensorInfo};
-use feedline::{Result, printable};
 use serde_json::json;
+
+use crate::print;
 
 /// Lists the tensors, and then checks their data: damage there is an error.
 pub fn run(path: &Path, json: bool, out: &mut impl Write) -> Result<()> {
@@ -13,16 +15,20 @@ pub fn run(path: &Path, json: bool, out: &mut impl Write) -> Result<()> {
     let tensors: Vec<_> = checkpoint.tensors().collect();
     let dtype = |tensor: &TensorInfo| tensor.dtype.map_or("unsupported", |dtype| dtype.name());
     if json {
-        let describe = |tensor: &TensorInfo| json!({ "name": tensor.name, "dtype": dtype(tensor), "shape": tensor.shape.dims() });
+        let describe = |tensor: &TensorInfo| {
+            let (name, shape) = (&tensor.name, tensor.shape.dims());
+            json!({ "name": name, "dtype": dtype(tensor), "shape": shape })
+        };
         let tensors: Vec<_> = tensors.iter().map(describe).collect();
         writeln!(out, "{:#}", json!({ "shards": checkpoint.shards(), "tensors": tensors }))?;
     } else {
         let (count, shards) = (tensors.len(), checkpoint.shards());
-        writeln!(out, "Checkpoint of {count} tensors in {shards} data files\n")?;
+        writeln!(out, "Checkpoint, tensors: {count}, data files: {shards}\n")?;
+        let mut rows = vec![["dtype", "shape", "name"].map(String::from).to_vec()];
         for tensor in &tensors {
-            let shape = tensor.shape.to_string();
-            writeln!(out, "{:9} {shape:16} {}", dtype(tensor), printable(&tensor.name))?;
+            rows.push(vec![dtype(tensor).into(), tensor.shape.to_string(), tensor.name.clone()]);
         }
+        print::table(out, 0..0, &rows)?;
     }
     checkpoint.verify()
 }

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
+use feedline::Result;
 use feedline::loader::{FeatureSurvey, Survey};
-use feedline::{Result, printable};
 use serde_json::{Value, json};
+
+use crate::print;
 
 /// Prints what the file holds. Damage is an error, after the account of what is whole.
 pub fn run(path: &Path, json: bool, out: &mut impl Write) -> Result<()> {
@@ -14,7 +17,7 @@ pub fn run(path: &Path, json: bool, out: &mut impl Write) -> Result<()> {
     if json {
         writeln!(out, "{:#}", to_json(&survey))?;
     } else {
-        print(&survey, out)?;
+        describe(&survey, out)?;
     }
     survey.first_damage.map_or(Ok(()), Err)
 }
@@ -40,6 +43,8 @@ fn to_json(survey: &Survey) -> Value {
     json!({
         "records": survey.records,
         "bytes": survey.bytes,
+        "min_record_bytes": survey.sizes.as_ref().map(RangeInclusive::start),
+        "max_record_bytes": survey.sizes.as_ref().map(RangeInclusive::end),
         "compression": survey.compression.to_string(),
         "examples": survey.examples,
         "features": describe(&survey.features),
@@ -48,26 +53,42 @@ fn to_json(survey: &Survey) -> Value {
     })
 }
 
-fn print(survey: &Survey, out: &mut impl Write) -> io::Result<()> {
+fn describe(survey: &Survey, out: &mut impl Write) -> io::Result<()> {
     let Survey { records, bytes, compression, examples, skipped, .. } = survey;
-    writeln!(out, "TFRecord file, compression {compression}")?;
-    writeln!(out, "{records} records with {bytes} bytes of data; {examples} are Examples")?;
+    writeln!(out, "TFRecord file, compression: {compression}")?;
+    writeln!(out, "records: {records}, Examples among them: {examples}")?;
+    if let Some(sizes) = &survey.sizes {
+        writeln!(out, "bytes of data: {bytes}, in each record: {}", span(sizes))?;
+    }
     if skipped.stretches > 0 {
-        writeln!(out, "{} damaged stretches of {} bytes in all", skipped.stretches, skipped.bytes)?;
+        writeln!(
+            out,
+            "damaged stretches: {}, bytes in them: {}",
+            skipped.stretches, skipped.bytes
+        )?;
     }
     for (title, features) in [("feature", &survey.features), ("feature list", &survey.lists)] {
-        let names: Vec<_> = features.keys().map(|name| printable(name)).collect();
-        let Some(width) = names.iter().map(|name| name.chars().count()).max() else { continue };
-        let width = width.clamp(title.len(), 60);
-        writeln!(out, "\n{title:width$}  {:8}  {:>10}  values", "dtype", "records")?;
-        for (name, feature) in names.iter().zip(features.values()) {
-            let values = match feature.values.clone().into_inner() {
-                (fewest, most) if fewest == most => most.to_string(),
-                (fewest, most) => format!("{fewest} to {most}"),
-            };
+        let mut rows = vec![[title, "dtype", "records", "values"].map(String::from).to_vec()];
+        for (name, feature) in features {
             let dtype = dtypes(feature).unwrap_or("unset".to_owned());
-            writeln!(out, "{name:width$}  {dtype:8}  {:>10}  {values}", feature.records)?;
+            rows.push(vec![
+                name.clone(),
+                dtype,
+                feature.records.to_string(),
+                span(&feature.values),
+            ]);
+        }
+        if !features.is_empty() {
+            writeln!(out)?;
+            print::table(out, 2..3, &rows)?;
         }
     }
     Ok(())
+}
+
+fn span(range: &RangeInclusive<usize>) -> String {
+    match (range.start(), range.end()) {
+        (fewest, most) if fewest == most => most.to_string(),
+        (fewest, most) => format!("{fewest} to {most}"),
+    }
 }
