@@ -4,6 +4,7 @@ mod checkpoints;
 mod command;
 mod examples;
 mod features;
+mod frozen;
 mod loading;
 mod records;
 mod resuming;

@@ -1,0 +1,34 @@
+//! Checkpoints that were saved once and must resume for good. Never write them again.
+//!
+//! In `tests/frozen/loader/`, `v1` was saved by
+//!
+//! ```text
+//! feedline batch numbered.tfrecord --size 4 --shuffle 5 --seed 42 --epochs 2 \
+//!     --stop-after 1 --checkpoint v1
+//! ```
+
+use feedline::checkpoint::Checkpoint;
+use feedline::loader::Loader;
+use feedline_tests::root;
+
+use crate::support::drain;
+
+/// How TensorFlow's `RandomShuffleQueue` of 5 delivers 0 to 13, with `seed` 87654321 plus
+/// the epoch and `seed2` 42.
+const EPOCHS: [[i64; 14]; 2] = [
+    [2, 5, 3, 7, 1, 6, 9, 10, 0, 8, 12, 11, 13, 4],
+    [4, 0, 3, 7, 1, 8, 10, 9, 2, 12, 5, 13, 11, 6],
+];
+
+#[test]
+fn a_checkpoint_of_version_1_opens_and_resumes_whole() {
+    let prefix = root("tests/frozen/loader/v1");
+    Checkpoint::open(&prefix).unwrap().verify().unwrap();
+
+    let loader = Loader::open(root("tests/frozen/loader/numbered.tfrecord")).unwrap();
+    let mut batches = loader.shuffle(5).seed(42).epochs(2).resume(prefix).batch(4).unwrap();
+    let (found, error) = drain(&mut batches);
+    assert!(error.is_none(), "{error:?}");
+    assert_eq!(found, EPOCHS.iter().flat_map(|epoch| epoch.chunks(4)).skip(1).collect::<Vec<_>>());
+    assert_eq!((batches.progress().batches, batches.progress().records), (8, 28));
+}
