@@ -22,6 +22,9 @@ pub(super) type ValueList = AnyList<Heap<u64>, Heap<u32>>;
 pub(super) type SparseList = SparseBuilder<ValueList, Heap<i64>>;
 type RaggedList = RaggedBuilder<ValueList, Heap<i64>, MAX_RAGGED_RANK>;
 
+/// Takes one record's values, and what it has under each of the feature's keys.
+type AddRow<'a> = dyn FnMut(Dense<AnyValues<'_>>, &[&[i64]]) -> Result<(), TensorError> + 'a;
+
 pub(super) fn value_list(dtype: DType) -> ValueList {
     AnyList::new(dtype, Heap::new(), Heap::new())
 }
@@ -178,7 +181,7 @@ impl Schema {
         };
         let keys: Vec<Option<Ragged<'_, &[i64]>>> =
             feature.keys.iter().map(key_column).collect::<Result<_, _>>()?;
-        let mut each_row = |add: &mut dyn FnMut(Dense<AnyValues<'_>>, &[&[i64]]) -> _| {
+        let mut each_row = |add: &mut AddRow<'_>| {
             (0..parsed.len()).try_for_each(|index| {
                 *row = index;
                 let of_row = |key: &Option<Ragged<'_, _>>| {
