@@ -2,6 +2,7 @@ use bytemuck::Pod;
 
 use super::{PopError, PushBytesError, slot};
 use crate::buffer::{Buffer, TooSmall};
+use crate::structure::Element;
 use crate::wire::{Cursor, Malformed, RestoreError, Sink, Snapshot};
 
 /// Each element follows its length in bytes.
@@ -28,6 +29,11 @@ pub struct ByteFifo<B> {
     buffer: B,
     used: Used,
     closed: bool,
+}
+
+/// How many words of type `W` an element of `len` bytes takes, with its header.
+const fn words_of<W>(len: usize) -> usize {
+    len.div_ceil(size_of::<W>()).saturating_add(size_of::<Header>().div_ceil(size_of::<W>()))
 }
 
 /// The words in use: `head..end`, then `0..wrapped`.
@@ -58,19 +64,21 @@ impl Used {
         Some(*edge - words)
     }
 
-    /// Gives up the oldest element, which has `words`.
-    fn release(&mut self, words: usize) {
-        self.head += words;
-        self.elements -= 1;
+    /// Gives up the oldest element, and returns where it still lies in `words`.
+    fn pop<'w, W: Pod>(&mut self, words: &'w [W]) -> Option<&'w [u8]> {
+        self.elements = self.elements.checked_sub(1)?;
+        let bytes: &[u8] = bytemuck::cast_slice(&words[self.head..]);
+        let len = u32::from_le_bytes(*bytes.first_chunk()?) as usize;
+        self.head += words_of::<W>(len);
         if self.head == self.end {
             (self.head, self.end, self.wrapped) = (0, self.wrapped, 0);
         }
+        Some(&bytes[words_of::<W>(0) * size_of::<W>()..][..len])
     }
 }
 
 impl<B: Buffer<Item: Pod>> ByteFifo<B> {
     const WORD: usize = size_of::<B::Item>();
-    const HEADER_WORDS: usize = size_of::<Header>().div_ceil(Self::WORD);
 
     /// An empty queue in `buffer`.
     pub const fn new(buffer: B) -> Self {
@@ -81,7 +89,7 @@ impl<B: Buffer<Item: Pod>> ByteFifo<B> {
     ///
     /// Elements do not wrap, so allow for one more than the queue must hold.
     pub const fn stored_len(len: usize) -> usize {
-        len.div_ceil(Self::WORD).saturating_add(Self::HEADER_WORDS)
+        words_of::<B::Item>(len)
     }
 
     /// How many elements the queue holds.
@@ -112,6 +120,24 @@ impl<B: Buffer<Item: Pod>> ByteFifo<B> {
         })
     }
 
+    /// Adds copies of as many of `elements` as fit. It fails if any are left, and
+    /// `elements` is then those.
+    pub fn push_many(&mut self, elements: &mut &[impl AsRef<[u8]>]) -> Result<(), PushBytesError> {
+        while let Some((first, rest)) = elements.split_first() {
+            self.push(first.as_ref())?;
+            *elements = rest;
+        }
+        Ok(())
+    }
+
+    /// Adds the encoding of `element`. In a buffer of `u64`,
+    /// [`Encoded`](crate::structure::Encoded) reads it where it lies.
+    pub fn push_encoded(&mut self, element: &impl Element) -> Result<(), PushBytesError> {
+        self.push_with(element.encoded_len(), |bytes| {
+            element.encode(bytes).map(drop).map_err(PushBytesError::TooLarge)
+        })
+    }
+
     /// Adds an element of `len` bytes that `fill` writes in place. If that fails,
     /// nothing is added.
     pub fn push_with<E: From<PushBytesError>>(
@@ -127,18 +153,43 @@ impl<B: Buffer<Item: Pod>> ByteFifo<B> {
 
     /// The oldest element, which stays in the queue.
     pub fn peek(&self) -> Option<&[u8]> {
-        (!self.is_empty()).then(|| self.element_at(self.used.head))
+        self.used.clone().pop(self.buffer.slots())
     }
 
     /// Removes the oldest element, and lends it until the queue is next used.
     pub fn pop(&mut self) -> Result<&[u8], PopError> {
-        let start = self.used.head;
-        match self.peek() {
-            Some(element) => self.used.release(Self::stored_len(element.len())),
-            None if self.closed => return Err(PopError::Closed { left: 0 }),
-            None => return Err(PopError::NotYet { ready: 0 }),
+        self.pop_exact(1)?.next().ok_or(PopError::NotYet { ready: 0 })
+    }
+
+    /// Removes `count` elements, or none, and lends them all until the queue is next used.
+    /// Those not taken from the iterator stay in the queue.
+    ///
+    /// If this gives [`NotYet`](PopError::NotYet) while a push gives
+    /// [`Full`](PushBytesError::Full), so many of this size do not fit: ask for fewer.
+    pub fn pop_exact(
+        &mut self,
+        count: usize,
+    ) -> Result<impl ExactSizeIterator<Item = &[u8]>, PopError> {
+        if count > self.len() {
+            let most = self.buffer.capacity() / Self::stored_len(0);
+            return Err(PopError::too_few(count, self.len(), most, self.closed));
         }
-        Ok(self.element_at(start))
+        let (words, used) = (self.buffer.slots(), &mut self.used);
+        Ok((0..count).map(move |_| used.pop(words).unwrap_or_default()))
+    }
+
+    /// As [`pop_exact`](Self::pop_exact), but a closed queue gives up its last few too.
+    pub fn pop_up_to(
+        &mut self,
+        count: usize,
+    ) -> Result<impl ExactSizeIterator<Item = &[u8]>, PopError> {
+        let is_last = self.closed && !self.is_empty();
+        self.pop_exact(if is_last { count.min(self.len()) } else { count })
+    }
+
+    /// Drops all that is held, and returns how many elements that was.
+    pub fn clear(&mut self) -> usize {
+        core::mem::replace(&mut self.used, Used::empty_at(0)).elements
     }
 
     /// Where an element of `len` bytes would start, and what would then be in use.
@@ -179,13 +230,7 @@ impl<B: Buffer<Item: Pod>> ByteFifo<B> {
     fn begin_element(&mut self, start: usize, len: usize) -> &mut [u8] {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.buffer.slots_mut()[start..]);
         bytes[..size_of::<Header>()].copy_from_slice(&(len as u32).to_le_bytes());
-        &mut bytes[Self::HEADER_WORDS * Self::WORD..][..len]
-    }
-
-    fn element_at(&self, start: usize) -> &[u8] {
-        let bytes: &[u8] = bytemuck::cast_slice(&self.buffer.slots()[start..]);
-        let len = bytes.first_chunk().map_or(0, |header: &Header| u32::from_le_bytes(*header));
-        &bytes[Self::HEADER_WORDS * Self::WORD..][..len as usize]
+        &mut bytes[words_of::<B::Item>(0) * Self::WORD..][..len]
     }
 
     /// Lays out the elements of a snapshot from `head` on, or returns `None` if they do
@@ -214,11 +259,9 @@ impl<B: Buffer<Item: Pod>> Snapshot for ByteFifo<B> {
         sink.write_varint(u64::from(self.closed))?;
         sink.write_varint(self.used.head as u64)?;
         let mut rest = self.used;
-        while rest.elements > 0 {
-            let element = self.element_at(rest.head);
+        while let Some(element) = rest.pop(self.buffer.slots()) {
             sink.write_varint(element.len() as u64)?;
             sink.write(element)?;
-            rest.release(Self::stored_len(element.len()));
         }
         Ok(())
     }

@@ -80,6 +80,18 @@ pub enum PopError {
     },
 }
 
+impl PopError {
+    /// Why `count` items cannot come from a queue that has `ready`, and never more than `most`.
+    #[inline]
+    pub(super) fn too_few(count: usize, ready: usize, most: usize, closed: bool) -> Self {
+        match closed {
+            true => Self::Closed { left: ready },
+            false if count > most => Self::TooLarge { count, most },
+            false => Self::NotYet { ready },
+        }
+    }
+}
+
 impl fmt::Display for PopError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -146,11 +146,7 @@ pub trait Queue<T>: Store<T> + Sized {
             return Ok(Popped { queue: self, left: count, item: PhantomData });
         }
         let most = self.capacity() - self.min_after_pop();
-        Err(match self.is_closed() {
-            true => PopError::Closed { left: ready },
-            false if count > most => PopError::TooLarge { count, most },
-            false => PopError::NotYet { ready },
-        })
+        Err(PopError::too_few(count, ready, most, self.is_closed()))
     }
 
     /// As [`pop_exact`](Self::pop_exact), but a closed queue gives up its last few too.

@@ -6,6 +6,8 @@ use std::rc::Rc;
 use feedline::buffer::{Buffer, Heap};
 use feedline::queue::{self, ByteFifo, Fifo, PopError, PushBytesError, PushError};
 use feedline::queue::{Queue, ShuffleQueue};
+use feedline::structure::{Element, ElementView, Encoded, Spec, spec};
+use feedline::tensor::Dense;
 use feedline_tests::seeded;
 use rand::{Rng, RngExt};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -114,6 +116,13 @@ fn check_bytes<B: Buffer<Item: bytemuck::Pod>>(buffer: B, limit: usize, seed: u6
             assert_eq!(queue.pop().ok().map(<[u8]>::to_vec), model.pop_front());
             continue;
         }
+        if dice.random_bool(0.05) {
+            let (count, ready) = (dice.random_range(0..5), model.len());
+            match queue.pop_exact(count) {
+                Ok(popped) => assert!(Vec::from_iter(popped).into_iter().eq(model.drain(..count))),
+                Err(error) => assert!(count > ready && error == PopError::NotYet { ready }),
+            }
+        }
         let len = if dice.random_bool(0.05) { 90..100 } else { 0..20 };
         let element: Vec<u8> = (0..dice.random_range(len)).map(|_| dice.random()).collect();
         let needed = stored(element.len());
@@ -153,4 +162,30 @@ fn an_element_that_fails_to_be_written_is_not_added() {
     assert_eq!(queue.pop(), Err(PopError::NotYet { ready: 0 }));
     let huge = queue.push_with(usize::MAX, |_| Ok(()));
     assert!(matches!(huge, Err(PushBytesError::TooLarge(_))));
+}
+
+#[test]
+fn a_byte_queue_takes_as_many_as_fit_and_refuses_a_batch_that_never_can() {
+    let (mut queue, mut words) = (ByteFifo::new([0u8; 12]), &["to", "be", "or"][..]);
+    assert_eq!((queue.push_many(&mut words), words), (Err(PushBytesError::Full), &["or"][..]));
+    assert_eq!(queue.pop_up_to(4).err(), Some(PopError::TooLarge { count: 4, most: 3 }));
+    assert_eq!(queue.pop_exact(2).unwrap().next(), Some(&b"to"[..]));
+    assert_eq!((queue.clear(), queue.push_many(&mut words)), (1, Ok(())));
+    assert_eq!(queue.pop(), Ok(&b"or"[..]));
+}
+
+#[test]
+fn encoded_elements_are_read_where_they_lie_across_the_wrap() {
+    const SPEC: Spec = spec!(dict { ids: i64[?] });
+    let ids = |number: i64| Vec::from_iter(0..number % 5);
+    let mut queue = ByteFifo::new([0u64; 23]);
+    for number in 0..50 {
+        let (new, old) = (ids(number), ids(number - 1));
+        let components = [Dense::vector(&new[..]).into()];
+        queue.push_encoded(&ElementView::new(SPEC, &components).unwrap()).unwrap();
+        if number > 0 {
+            let element = Encoded::new(SPEC, queue.pop().unwrap()).unwrap();
+            assert_eq!(element.field("ids"), Some(Dense::vector(&old[..]).into()));
+        }
+    }
 }

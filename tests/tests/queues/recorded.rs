@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use feedline::iter::Dataset;
-use feedline::queue::{self, Queue};
+use feedline::queue::{self, ByteFifo, Queue};
 use feedline_tests::{root, succeed, tensorflow};
 use serde_json::{Value, json};
 
@@ -92,6 +92,33 @@ fn queues_give_tensorflows_elements_and_refusals() {
             Some(seed) => replay_both(&case, queue::shuffled(capacity, min, seed).unwrap()),
             None => replay_both(&case, queue::fifo(capacity)),
         }
+    }
+}
+
+#[test]
+fn the_byte_queue_gives_those_of_tensorflows_fifo() {
+    /// Elements differ in size, and tell their number by it.
+    fn lens<'a>(popped: impl Iterator<Item = &'a [u8]>) -> Vec<usize> {
+        popped.map(<[u8]>::len).collect()
+    }
+    let mut cases = cases("queue");
+    cases.retain(|case| case["seed"].is_null() && !case["calls"].to_string().contains("stream"));
+    assert!(cases.len() >= 15);
+    for case in cases {
+        let mut queue = ByteFifo::new([0u8; 1000]);
+        replay(&case, |name, items, count| match name {
+            "push" => {
+                let elements: Vec<_> = items.map(|number| vec![0; number]).collect();
+                queue.push_many(&mut &elements[..]).ok().map(|()| vec![])
+            }
+            "one" => queue.pop().ok().map(|element| vec![element.len()]),
+            "exact" => queue.pop_exact(count).ok().map(lens),
+            "up_to" => queue.pop_up_to(count).ok().map(lens),
+            _ => {
+                queue.close();
+                Some(vec![])
+            }
+        });
     }
 }
 
