@@ -1,14 +1,15 @@
 use std::sync::Arc;
 
 use crate::queue::Stage;
-use crate::queue::threads::{Mutex, catching, is_stopping, lock};
+use crate::queue::threads::{catching, is_stopping};
+use crate::queue::turns::Turns;
 use crate::{Error, Result};
 
 /// The adapter of [`Dataset::shared`](super::Dataset::shared).
 ///
 /// If the dataset panics, every clone gets that as an error, and then ends.
 pub struct SharedDataset<T> {
-    source: Arc<Mutex<Source<T>>>,
+    source: Arc<Turns<Source<T>>>,
     told_panic: bool,
     stage: Stage,
 }
@@ -23,7 +24,7 @@ staged!(SharedDataset<T>);
 
 impl<T> SharedDataset<T> {
     pub(super) fn new(source: impl Iterator<Item = Result<T>> + Send + 'static) -> Self {
-        let source = Arc::new(Mutex::new(Source::Open(Box::new(source))));
+        let source = Arc::new(Turns::new(Source::Open(Box::new(source))));
         Self { source, told_panic: false, stage: Stage::new("shared") }
     }
 }
@@ -38,20 +39,28 @@ impl<T> Iterator for SharedDataset<T> {
     type Item = Result<T>;
 
     fn next(&mut self) -> Option<Result<T>> {
-        let mut source = lock(&self.source);
-        if let Source::Open(dataset) = &mut *source {
-            *source = match catching(|| dataset.next()) {
+        let (stage, told_panic) = (&self.stage, &mut self.told_panic);
+        self.source.with(stage, |source| source.next(stage, told_panic))?
+    }
+}
+
+impl<T> Source<T> {
+    fn next(&mut self, stage: &Stage, told_panic: &mut bool) -> Option<Result<T>> {
+        if let Self::Open(dataset) = self
+            && !is_stopping()
+        {
+            *self = match catching(|| dataset.next()) {
                 Ok(Some(item)) => {
-                    self.stage.count_passing(&item);
+                    stage.count_passing(&item);
                     return Some(item);
                 }
                 // To a thread that is being stopped, a queue upstream only seems to end.
                 Ok(None) if is_stopping() => return None,
-                Ok(None) => Source::Ended,
-                Err(panic) => Source::Panicked(panic),
+                Ok(None) => Self::Ended,
+                Err(panic) => Self::Panicked(panic),
             };
         }
-        let Source::Panicked(panic) = &*source else { return None };
-        (!std::mem::replace(&mut self.told_panic, true)).then(|| Err(panic.clone()))
+        let Self::Panicked(panic) = self else { return None };
+        (!std::mem::replace(told_panic, true)).then(|| Err(panic.clone()))
     }
 }

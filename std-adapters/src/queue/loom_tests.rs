@@ -92,3 +92,26 @@ fn dropping_a_pipeline_wakes_a_thread_blocked_on_either_side() {
         assert_eq!(endless.next().unwrap().unwrap(), 0);
     });
 }
+
+#[test]
+fn threads_take_turns_with_a_shared_dataset() {
+    model(|_, _| {
+        let shared = (0..2u8).map(Ok).shared();
+        let readers = [shared.clone(), shared.clone()].map(|mut it| spawn(move || it.next()));
+        let mut items = readers.map(|reader| reader.join().unwrap().unwrap().unwrap());
+        items.sort_unstable();
+        assert_eq!(items, [0, 1]);
+    });
+}
+
+#[test]
+fn dropping_a_pipeline_wakes_a_thread_that_waits_for_its_turn() {
+    model(|sender, receiver| {
+        let mut shared = receiver.shared();
+        let pipeline = shared.clone().prefetch(1).unwrap();
+        let outsider = spawn(move || shared.next());
+        drop(pipeline);
+        sender.push(7).unwrap();
+        assert_eq!(outsider.join().unwrap().unwrap().unwrap(), 7);
+    });
+}

@@ -24,6 +24,7 @@ mod receiver;
 mod sender;
 mod stage;
 pub(crate) mod threads;
+pub(crate) mod turns;
 mod waiting;
 
 pub use feedline_alloc::queue::*;
@@ -41,7 +42,7 @@ use crate::{Error, Result};
 /// is cancelled when the last [`Receiver`] is. A capacity of zero is refused.
 pub fn blocking<T, Q: Queue<T>>(name: &str, queue: Q) -> Result<(Sender<T, Q>, Receiver<T, Q>)> {
     let receiver = Receiver::new(waiting::Shared::new(name, queue)?);
-    Ok((Sender::new(receiver.shared()), receiver))
+    Ok((Sender::new(receiver.state()), receiver))
 }
 
 /// Refuses a size or a count of zero.

@@ -73,7 +73,7 @@ impl<T: Send + 'static, Q: Queue<T> + Send + 'static> Named<T, Q> {
 
     /// A new pushing end.
     pub fn sender(&self) -> Sender<T, Q> {
-        Sender::new(self.0.shared())
+        Sender::new(self.0.state())
     }
 
     /// A new popping end.

@@ -40,7 +40,7 @@ impl<T, Q: Queue<T>> Receiver<T, Q> {
         Self { shared, timeout: None, told_failure: false, told_stop: false }
     }
 
-    pub(super) fn shared(&self) -> Arc<Shared<T, Q>> {
+    pub(super) fn state(&self) -> Arc<Shared<T, Q>> {
         self.shared.clone()
     }
 
@@ -158,7 +158,7 @@ impl<T, Q: Queue<T>> Iterator for Receiver<T, Q> {
 
 impl<T, Q: Queue<T>> Clone for Receiver<T, Q> {
     fn clone(&self) -> Self {
-        let mut clone = Self::new(self.shared());
+        let mut clone = Self::new(self.state());
         clone.timeout = self.timeout;
         clone
     }

@@ -93,3 +93,25 @@ fn dropping_waits_for_a_closure_that_is_running() {
     drop(mapped);
     assert!(finished.load(SeqCst));
 }
+
+#[test]
+fn dropping_does_not_wait_for_another_reader_of_a_shared_dataset() -> Result<()> {
+    let (sender, receiver) = queue::blocking("live", queue::fifo::<u32>(1))?;
+    let (watcher, shared) = (receiver.clone(), receiver.shared());
+    let mut outsider = shared.clone();
+    let outsider = std::thread::spawn(move || outsider.next());
+    until(|| watcher.waiting() == 1);
+
+    let asked = Arc::new(AtomicBool::new(false));
+    let (ask, mut shared) = (asked.clone(), shared);
+    let reader = std::iter::from_fn(move || {
+        ask.store(true, SeqCst);
+        shared.next()
+    });
+    let pipeline = reader.prefetch(1)?;
+    until(|| asked.load(SeqCst));
+    drop(pipeline);
+    sender.push(7).unwrap();
+    assert_eq!(outsider.join().unwrap().unwrap()?, 7);
+    Ok(())
+}
