@@ -138,10 +138,22 @@ def bucketed(rng: random.Random) -> Case:
     return {"op": "bucket", "lengths": lengths, **settings, "out": out}
 
 
+def padded_to_boundaries(rng: random.Random) -> Case:
+    bounds = sorted(rng.sample(range(1, 8), rng.randint(1, 3)))
+    lengths = [rng.randrange(bounds[-1]) for _ in range(rng.randint(1, 10))]
+    sizes = [rng.randint(1, 3) for _ in range(len(bounds) + 1)]
+    rows = tf.data.Dataset.from_tensor_slices(lengths).map(lambda n: tf.range(n) + 1)
+    dataset = rows.bucket_by_sequence_length(
+        tf.size, bounds, sizes, padding_values=-1, pad_to_bucket_boundary=True
+    )
+    settings = {"bounds": bounds, "sizes": sizes}
+    return {"op": "boundary", "lengths": lengths, **settings, "out": listed(dataset)}
+
+
 def main() -> None:
     rng = random.Random(4)
     cases = list(queues(rng))
-    for make in (interleaved, windowed, padded, bucketed):
+    for make in (interleaved, windowed, padded, bucketed, padded_to_boundaries):
         cases += [make(rng) for _ in range(30)]
     for case in cases:
         print(json.dumps(case, separators=(",", ":")))

@@ -72,6 +72,19 @@ impl Columns {
         Ok(self)
     }
 
+    /// Pads to `size` wherever it padded to the largest in the batch, and refuses a larger
+    /// row. The output's spec stays as it is, so columns for several sizes can share it.
+    pub fn with_size(mut self, size: usize) -> Result<Self, ColumnsError> {
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            if let AnyColumn::Padded(builder) = column {
+                let sized = builder.clone().with_size(size);
+                *builder = sized.map_err(|error| self.input.view().locate(index, error))?;
+            }
+        }
+        self.keep_rows(0);
+        Ok(self)
+    }
+
     /// States in the output's spec that every batch has `rows` rows, or that it varies.
     pub fn with_rows(self, rows: Option<usize>) -> Result<Self, ColumnsError> {
         Ok(Self { output: self.row.batch(rows)?, ..self })

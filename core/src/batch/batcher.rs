@@ -169,6 +169,7 @@ impl<C: Column> Batcher<C> {
 
 /// The data of one batch, to which it dereferences, and which of its rows are real.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Batch<D> {
     data: D,
     real_len: usize,
@@ -190,11 +191,6 @@ impl<D> Batch<D> {
     /// The data alone.
     pub fn into_data(self) -> D {
         self.data
-    }
-
-    /// The same rows in another form, or the error of `convert`.
-    pub fn try_map<U, E>(self, convert: impl FnOnce(D) -> Result<U, E>) -> Result<Batch<U>, E> {
-        Ok(Batch { data: convert(self.data)?, real_len: self.real_len, blanks: self.blanks })
     }
 }
 

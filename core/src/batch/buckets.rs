@@ -11,7 +11,8 @@ use super::BatchError;
 /// assert_eq!((buckets.count(), buckets.longest(1), buckets.longest(2)), (3, Some(19), None));
 /// # Ok::<(), feedline_core::batch::BatchError>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Buckets<B> {
     boundaries: B,
 }

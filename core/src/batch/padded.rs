@@ -88,6 +88,15 @@ impl<I: Index, S: Restack, L: Buffer<Item = I>> PaddedBuilder<S, L> {
         Ok(Self { fill_len: 1, ..self })
     }
 
+    /// Empties the builder, and from now on pads to `size` where it padded to the largest.
+    pub fn with_size(mut self, size: usize) -> Result<Self, TensorError> {
+        let mut sizes = [None; MAX_RANK];
+        sizes.iter_mut().zip(self.sizes.dims()).for_each(|(new, old)| *new = old.or(Some(size)));
+        self.sizes = PartialShape::new(&sizes[..self.rank])?;
+        self.truncate(0);
+        self.finish().map(|()| self)
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.rows

@@ -17,7 +17,8 @@ pub trait Assemble<T>: Gather<T, Self::Data> {
 /// Seals [`Assemble`].
 pub trait Gather<T, D>: Column + Sized {
     /// An empty column like this, for batches that all have `rows` rows if that is given.
-    fn fresh(&self, rows: Option<usize>) -> Result<Self>;
+    /// It pads to `size` if that is.
+    fn fresh(&self, rows: Option<usize>, size: Option<usize>) -> Result<Self>;
 
     /// Pushes `item` into `batcher`, whose column is like this one.
     fn push_into(&self, batcher: &mut Batcher<Self>, item: T) -> Result<()>;
@@ -75,7 +76,7 @@ impl<T> Assemble<T> for Stack<T> {
 }
 
 impl<T> Gather<T, Vec<T>> for Stack<T> {
-    fn fresh(&self, _: Option<usize>) -> Result<Self> {
+    fn fresh(&self, _: Option<usize>, _: Option<usize>) -> Result<Self> {
         Ok(Self::new())
     }
 
@@ -101,8 +102,12 @@ impl<T: Element> Assemble<T> for Columns {
 }
 
 impl<T: Element> Gather<T, ElementBatch> for Columns {
-    fn fresh(&self, rows: Option<usize>) -> Result<Self> {
-        Ok(self.clone().with_rows(rows)?)
+    fn fresh(&self, rows: Option<usize>, size: Option<usize>) -> Result<Self> {
+        let columns = self.clone().with_rows(rows)?;
+        Ok(match size {
+            Some(size) => columns.with_size(size)?,
+            None => columns,
+        })
     }
 
     fn push_into(&self, batcher: &mut Batcher<Self>, item: T) -> Result<()> {

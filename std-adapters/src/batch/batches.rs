@@ -32,16 +32,23 @@ impl<T, I: Iterator<Item = Result<T>>, C: Assemble<T>> Batches<I, T, C> {
         batching: Batching<T, C>,
         start: impl FnOnce() -> Result<I>,
     ) -> Result<Self> {
-        let Batching { sizes, boundaries, length, column, remainder } = batching;
+        let Batching { sizes, boundaries, pads_to_boundaries, length, column, remainder } =
+            batching;
         let buckets = Buckets::new(boundaries)?;
         if sizes.len() != buckets.count() {
             let (sizes, buckets) = (sizes.len(), buckets.count());
             return Err(Error::config(format!("{sizes} batch sizes for {buckets} buckets")));
         }
+        if pads_to_boundaries && buckets.count() == 1 {
+            return Err(Error::config("there is no boundary to pad to"));
+        }
         let is_even = !matches!(remainder, Remainder::Keep) && sizes.iter().all(|&n| n == sizes[0]);
         let rows = is_even.then_some(sizes[0]);
-        let batcher = |size| {
-            let batcher = Batcher::new(size, column.fresh(rows)?)?;
+        let batcher = |(index, size)| {
+            // The last bucket has no greatest length. With the one before, it refuses every row.
+            let longest = || buckets.longest(index).or_else(|| buckets.longest(index - 1));
+            let column = column.fresh(rows, pads_to_boundaries.then(longest).flatten())?;
+            let batcher = Batcher::new(size, column)?;
             Ok(match remainder {
                 Remainder::Keep => batcher,
                 Remainder::Drop => batcher.drop_remainder(),
@@ -49,8 +56,8 @@ impl<T, I: Iterator<Item = Result<T>>, C: Assemble<T>> Batches<I, T, C> {
             })
         };
         Ok(Self {
-            batchers: sizes.into_iter().map(batcher).collect::<Result<_>>()?,
-            pattern: column.fresh(rows)?,
+            batchers: sizes.into_iter().enumerate().map(batcher).collect::<Result<_>>()?,
+            pattern: column.fresh(rows, None)?,
             input: Input::new(start()?),
             buckets,
             length,

@@ -19,6 +19,7 @@ pub struct Batching<T, C = Stack<T>> {
     /// One for each bucket. Without boundaries there is one bucket.
     pub(super) sizes: Vec<usize>,
     pub(super) boundaries: Vec<usize>,
+    pub(super) pads_to_boundaries: bool,
     pub(super) length: Option<Length<T>>,
     pub(super) column: C,
     pub(super) remainder: Remainder<C>,
@@ -36,8 +37,14 @@ pub(super) enum Remainder<C> {
 impl<T> Batching<T> {
     /// Batches of `size` elements, each a `Vec<T>`. A short last batch is kept.
     pub fn new(size: usize) -> Self {
-        let (column, remainder) = (Stack::new(), Remainder::Keep);
-        Self { sizes: vec![size], boundaries: Vec::new(), length: None, column, remainder }
+        Self {
+            sizes: vec![size],
+            boundaries: Vec::new(),
+            pads_to_boundaries: false,
+            length: None,
+            column: Stack::new(),
+            remainder: Remainder::Keep,
+        }
     }
 
     /// Batches of elements of like `length`, sorted into [`Buckets`](super::Buckets) by
@@ -55,13 +62,22 @@ impl<T> Batching<T> {
 
     /// Assembles each batch as one [`ElementBatch`](super::ElementBatch) of tensors.
     pub fn columns(self, columns: Columns) -> Batching<T, Columns> {
-        let Self { sizes, boundaries, length, remainder, .. } = self;
+        let Self { sizes, boundaries, pads_to_boundaries, length, remainder, .. } = self;
         let remainder = match remainder {
             Remainder::Keep => Remainder::Keep,
             Remainder::Drop => Remainder::Drop,
             Remainder::Pad(_) => Remainder::Pad(Batcher::pad_remainder),
         };
-        Batching { sizes, boundaries, length, column: columns, remainder }
+        Batching { sizes, boundaries, pads_to_boundaries, length, column: columns, remainder }
+    }
+}
+
+impl<T> Batching<T, Columns> {
+    /// Pads each bucket to its greatest length, not to the largest in the batch, so that a
+    /// model sees few shapes. An element that reaches the last boundary is an error.
+    #[must_use]
+    pub fn pad_to_boundaries(self) -> Self {
+        Self { pads_to_boundaries: true, ..self }
     }
 }
 

@@ -138,6 +138,9 @@ impl<T: Send + 'static> Pipeline<T> {
 
     /// Draws each element at random from it and `min_after_pop` others, which must be
     /// fewer than the [`capacity`](Self::capacity).
+    ///
+    /// This mixes the epochs of a source that repeats. To keep them apart, build a
+    /// pipeline for each in [`repeat`](crate::iter::repeat).
     pub fn shuffle(mut self, min_after_pop: usize, seed: u64) -> Self {
         self.plan.shuffle = Some((min_after_pop, seed));
         self
@@ -209,14 +212,18 @@ impl<T: Send + 'static> Pipeline<T> {
             let (mut apply, mut inputs) = (apply.clone(), Vec::new());
             Box::new(move |made| {
                 let more = catching(|| step(&mut inputs)).flatten();
-                for item in inputs.drain(..) {
+                let mut inputs = inputs.drain(..);
+                while let Some(item) = inputs.next() {
                     let before = made.len();
                     let applied = catching(|| apply(item, made)).flatten();
                     let (seen, kept) = (*applied.as_ref().unwrap_or(&1), made.len() - before);
                     stage.count_received(seen);
                     stage.count_delivered(kept);
                     stage.count_dropped(seen.saturating_sub(kept));
-                    applied.map_err(|error| stage.blame(error))?;
+                    if let Err(error) = applied {
+                        stage.count_refused(inputs.len());
+                        return Err(stage.blame(error));
+                    }
                 }
                 more
             })

@@ -46,6 +46,16 @@ fn the_cause_comes_after_the_elements_before_it() -> Result<()> {
 }
 
 #[test]
+fn the_rows_behind_one_that_fails_count_as_dropped() -> Result<()> {
+    let rows = Pipeline::new("in").source([Ok([0, 1, 2, 3, 4])].into_iter()).unbatch();
+    let mut batches = rows.map(|n| if n == 1 { bad() } else { Ok(n) }).batch(9)?;
+    assert_eq!(story(batches.by_ref()), "[0] <in/map 0: bad record>");
+    let map = batches.stages()[1].counters();
+    assert_eq!((map.received, map.delivered, map.dropped), (5, 1, 4));
+    Ok(())
+}
+
+#[test]
 fn batching_goes_on_after_an_error_of_its_input() -> Result<()> {
     let input = || [Ok(1), Ok(2), Ok(3), bad(), Ok(4)].into_iter();
     assert_eq!(story(input().batch(2)?), "[1, 2] [3] <bad record> [4]");

@@ -134,6 +134,7 @@ fn a_wrong_pipeline_is_refused_before_a_source_is_read() -> Result<()> {
     check_refused(on(two).shuffle(usize::MAX, 0).batch(8), "not below the capacity");
     check_refused(on(two).batch(Batching::by_length([5, 5], [1, 1, 1], |_| 0)), "boundaries");
     check_refused(on(two).batch(Batching::by_length([5], [1], |_| 0)), "for 2 buckets");
+    check_refused(on(two).batch(stacking(two, 8)?.pad_to_boundaries()), "no boundary");
     Ok(())
 }
 
