@@ -31,8 +31,10 @@ fn race<S: Clone + Send>(sender: S, produce: fn(S), consume: impl FnOnce() -> us
     })
 }
 
-fn crossbeam() -> usize {
-    let (sender, receiver) = crossbeam_channel::bounded(CAPACITY);
+/// With no capacity, the channel is unbounded.
+fn crossbeam(capacity: Option<usize>) -> usize {
+    let (sender, receiver) =
+        capacity.map_or_else(crossbeam_channel::unbounded, crossbeam_channel::bounded);
     let produce = |sender: crossbeam_channel::Sender<Element>| {
         (0..EACH).for_each(|number| sender.send(element(number)).unwrap());
     };
@@ -116,15 +118,21 @@ fn report(name: &str, ours: f64, peer: &str, theirs: f64) {
 }
 
 fn main() {
-    let [channel, one, many, shuffled_one, shuffled_many] = best_times([
-        crossbeam,
+    let [small, large, unbounded, one, many, shuffled_one, shuffled_many] = best_times([
+        || crossbeam(Some(CAPACITY)),
+        || crossbeam(Some(16 * CAPACITY)),
+        || crossbeam(None),
         one_at_a_time,
         many_at_a_time,
         shuffled_one_at_a_time,
         shuffled_many_at_a_time,
     ]);
-    report("queue, one at a time", one, "crossbeam-channel", channel);
-    report("queue, many at a time", many, "crossbeam-channel", channel);
+    println!(
+        "crossbeam-channel: {small:.1} ns at our capacity, {large:.1} at 16 times that, {unbounded:.1} unbounded"
+    );
+    let channel = small.min(large).min(unbounded);
+    report("queue, one at a time", one, "crossbeam-channel, best", channel);
+    report("queue, many at a time", many, "crossbeam-channel, best", channel);
     let tensorflow = shuffle_batch();
     report("shuffled, one at a time", shuffled_one, "shuffle_batch", tensorflow[0]);
     report("shuffled, many at a time", shuffled_many, "shuffle_batch, enqueue_many", tensorflow[1]);
