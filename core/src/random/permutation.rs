@@ -11,6 +11,7 @@ const MIN_BITS: u32 = 4;
 /// A shuffle buffer mixes only neighbours, so data sorted by class stays nearly
 /// sorted. Reading by these indices mixes all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Permutation {
     len: u64,
     keys: [[u32; 2]; DOUBLE_ROUNDS],

@@ -15,6 +15,7 @@ const KEY_STEPS: [u32; 2] = [0x9e37_79b9, 0xbb67_ae85];
 /// Each word is a function of a key, a stream and a position, so streams never
 /// overlap and a snapshot is those three numbers.
 #[derive(Clone, Debug, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Philox {
     key: u64,
     stream: u64,

@@ -19,6 +19,7 @@ type Digits = heapless::String<{ 310 + u8::MAX as usize }>;
 /// # Ok::<(), feedline_core::text::TextError>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct NumberFormat {
     notation: Notation,
@@ -29,6 +30,7 @@ pub struct NumberFormat {
 
 /// How a float is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Notation {
     /// `1234.500000`, as `%f`.
@@ -42,6 +44,7 @@ pub enum Notation {
 
 /// How a number is signed and brought up to its width.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Fill {
     /// Spaces before it.

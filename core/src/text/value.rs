@@ -7,6 +7,7 @@ use super::number::round_trip_text;
 /// It prints as it does inside `tf.strings.format`: bools as `0` and `1`, floats
 /// with enough digits to be read back, and strings quoted and escaped.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Value<'a> {
     /// A bool.
