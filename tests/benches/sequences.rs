@@ -7,6 +7,7 @@
 //! key, unroll 20, a state of 16 floats, batches of 32. Steps and states are stacked
 //! for a model, and every state is changed and saved.
 
+use std::collections::HashMap;
 use std::hint::black_box;
 use std::process::Command;
 use std::time::Instant;
@@ -48,7 +49,7 @@ struct Model {
 }
 
 impl Model {
-    fn run<K, D: AsRef<[Step]>>(&mut self, batch: Batch<'_, K, D, State>) -> usize {
+    fn run<K, D: AsRef<[Step]>>(&mut self, batch: SegmentBatch<'_, K, D, State>) -> usize {
         let steps = black_box(batch.padded_steps([0.0; 6], &mut self.steps).unwrap());
         self.states.clear();
         self.states.extend(batch.rows().map(|row| *row.state()));
@@ -117,20 +118,42 @@ fn in_flight(count: usize) -> f64 {
     })
 }
 
+/// Rounds in which each of `count` streams has one turn. Each round has an order of its own,
+/// so that the processor cannot learn the turns of a few streams by heart.
+fn turns(count: u32) -> impl Iterator<Item = u32> {
+    let (mut turns, mut rng) = (Vec::from_iter((0..count).cycle().take(100_000)), seeded(1));
+    turns.chunks_mut(count as usize).for_each(|round| round.shuffle(&mut rng));
+    (0..).map(move |turn: usize| turns[turn % 100_000])
+}
+
 /// Gives `count` live streams a segment each in random order, running batches as they fill.
 fn live(count: usize) -> f64 {
     let (mut saver, mut model) = (saver_of(Heap::with_limit(count)), Model::default());
-    let mut keys: Vec<u32> = (0..count as u32).collect();
-    for &key in &keys {
+    for key in 0..count as u32 {
         saver.push(Sequence::live(key, [[0.0; 6]; UNROLL])).unwrap();
     }
-    keys.shuffle(&mut seeded(1));
-    let mut turns = keys.iter().cycle();
+    let mut turns = turns(count as u32);
     time(|| {
         while !saver.advance().unwrap() {
-            saver.append(turns.next().unwrap(), &RECORDING[..UNROLL]).unwrap();
+            // A stream whose segment still waits misses this turn.
+            let appended = saver.append(&turns.next().unwrap(), &RECORDING[..UNROLL]);
+            assert!(matches!(appended, Ok(()) | Err(SaverError::Full)));
         }
         model.run(saver.current())
+    })
+}
+
+/// The same copies with no saver, but a `HashMap` of streams: what their memory alone costs.
+fn bare_map(count: usize) -> f64 {
+    let stream = |key| (key, ([[0.0f32; 6]; UNROLL], [0.0f32; 16]));
+    let mut streams: HashMap<u32, _> = (0..count as u32).map(stream).collect();
+    let (mut turns, mut stacked) = (turns(count as u32), [[0.0; 6]; UNROLL]);
+    time(|| {
+        let (backlog, state) = streams.get_mut(&turns.next().unwrap()).unwrap();
+        backlog.copy_from_slice(&RECORDING[..UNROLL]);
+        stacked = *black_box(backlog);
+        *state = state.map(|unit| unit + black_box(&stacked)[0][0]);
+        1
     })
 }
 
@@ -149,8 +172,9 @@ fn main() {
         println!("{name:<36}{:>12.0}{:>9.0}x", 1e9 / nanos, 1e9 / nanos / peer);
     }
 
-    println!("\n{:<12}{:>18}{:>18}", "in flight", "whole, ns/segment", "live, ns/segment");
+    println!("\nns/segment\n{:<12}{:>10}{:>10}{:>10}", "in flight", "whole", "live", "bare map");
     for count in [10, 100, 1000, 10_000] {
-        println!("{count:<12}{:>18.1}{:>18.1}", in_flight(count), live(count));
+        let [whole, live, bare] = [in_flight, live, bare_map].map(|way| way(count));
+        println!("{count:<12}{whole:>10.1}{live:>10.1}{bare:>10.1}");
     }
 }

@@ -31,7 +31,7 @@ mod persist;
 mod table;
 
 pub use element::{
-    ElementBatch, ElementError, ElementRefused, ElementRow, ElementSaver, ElementSequence,
+    ElementError, ElementRefused, ElementRow, ElementSaver, ElementSegmentBatch, ElementSequence,
 };
 pub use feedline_core::sequence::*;
 #[cfg(feature = "registry")]

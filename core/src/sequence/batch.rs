@@ -1,5 +1,6 @@
 use core::iter::successors;
 
+use super::position::Position;
 use super::schedule::Schedule;
 use super::{Row, SaverError, Slot};
 use crate::buffer::{Buffer, TooSmall};
@@ -10,12 +11,12 @@ use crate::buffer::{Buffer, TooSmall};
 /// [`current`](super::StateSaver::current) gives it again.
 #[derive(Debug)]
 #[must_use = "a batch must be finished, which saves its states"]
-pub struct Batch<'a, K, D, S, C = ()> {
+pub struct SegmentBatch<'a, K, D, S, C = ()> {
     slots: &'a mut [Slot<K, D, S, C>],
     schedule: &'a mut Schedule<S>,
 }
 
-impl<'a, K, D, S: Clone, C> Batch<'a, K, D, S, C> {
+impl<'a, K, D, S: Clone, C> SegmentBatch<'a, K, D, S, C> {
     pub(super) fn new(slots: &'a mut [Slot<K, D, S, C>], schedule: &'a mut Schedule<S>) -> Self {
         Self { slots, schedule }
     }
@@ -84,7 +85,7 @@ impl<'a, K, D, S: Clone, C> Batch<'a, K, D, S, C> {
         Ok(())
     }
 
-    fn row(&self, at: usize) -> Row<'_, K, D, S, C> {
+    fn row(&self, at: Position) -> Row<'_, K, D, S, C> {
         Row::new(&self.slots[at], &self.schedule.settings)
     }
 }

@@ -3,6 +3,7 @@
 use core::borrow::Borrow;
 use core::hash::Hash;
 
+use super::position::Position;
 use super::slot::{Entry, Place};
 use super::{SaverError, Slot, StateSaver, by_key};
 use crate::buffer::Buffer;
@@ -98,7 +99,7 @@ where
         Ok(())
     }
 
-    fn find_stream<Q>(&self, key: &Q) -> Result<usize, SaverError>
+    fn find_stream<Q>(&self, key: &Q) -> Result<Position, SaverError>
     where
         K: Borrow<Q>,
         Q: Hash + Eq + ?Sized,

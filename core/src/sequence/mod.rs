@@ -50,6 +50,7 @@ mod input;
 mod key;
 mod live;
 mod persist;
+mod position;
 mod progress;
 mod ready;
 mod row;
@@ -60,7 +61,7 @@ mod slot;
 mod snapshot;
 mod table;
 
-pub use batch::Batch;
+pub use batch::SegmentBatch;
 pub use error::{Refused, SaverError};
 pub use input::Sequence;
 pub use key::SegmentKey;

@@ -59,21 +59,25 @@ impl Progress {
         }
     }
 
+    #[inline]
     pub(super) fn is_live(&self) -> bool {
         self.total_len.is_none()
     }
 
     /// How many steps it holds that have not been delivered.
+    #[inline]
     pub(super) fn waiting(&self) -> u64 {
         self.given - self.position
     }
 
     /// Whether no step that is yet to come could belong to the next segment.
+    #[inline]
     pub(super) fn is_ready(&self, unroll: usize) -> bool {
         !self.is_live() || self.gap.is_some() || self.waiting() >= unroll as u64
     }
 
     /// Passes the gap if every step before it has been delivered, and says whether it did.
+    #[inline]
     pub(super) fn pass_gap(&mut self) -> bool {
         let reached = self.gap.take_if(|gap| *gap == self.position).is_some();
         self.follows_gap |= reached;
@@ -81,6 +85,7 @@ impl Progress {
     }
 
     /// Settles the count, if the length has become known.
+    #[inline]
     pub(super) fn enter_batch(&mut self, unroll: usize) {
         if self.count.is_none() && !self.is_live() {
             let segments = |from: u64, to: u64| (to - from).div_ceil(unroll as u64);
@@ -92,11 +97,13 @@ impl Progress {
     }
 
     /// How many steps at the front of its data have been delivered.
+    #[inline]
     pub(super) fn offset(&self) -> usize {
         (self.position - self.first_held) as usize
     }
 
     /// Where the next segment lies in the data.
+    #[inline]
     pub(super) fn range(&self, unroll: usize) -> Range<usize> {
         let start = self.offset();
         let before_cut = self.gap.unwrap_or(self.given) - self.position;
@@ -104,16 +111,19 @@ impl Progress {
     }
 
     /// How many steps of the next segment count.
+    #[inline]
     pub(super) fn len(&self, unroll: usize) -> usize {
         let counted = self.total_len.unwrap_or(self.given).saturating_sub(self.position);
         counted.min(self.range(unroll).len() as u64) as usize
     }
 
+    #[inline]
     pub(super) fn is_last(&self) -> bool {
         self.count == Some(self.number + 1)
     }
 
     /// Moves on to the following segment, and returns how many steps this one had.
+    #[inline]
     pub(super) fn leave_batch(&mut self, unroll: usize) -> u64 {
         let steps = self.range(unroll).len() as u64;
         self.position += steps;

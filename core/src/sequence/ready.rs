@@ -6,7 +6,7 @@
 //! in any order, and then cost a logarithm.
 
 use super::Slot;
-use super::slot::Link;
+use super::position::{Link, Position};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Ready {
@@ -21,7 +21,8 @@ impl Ready {
         self.len
     }
 
-    pub(super) fn push<K, D, S, C>(&mut self, slots: &mut [Slot<K, D, S, C>], at: usize) {
+    #[inline]
+    pub(super) fn push<K, D, S, C>(&mut self, slots: &mut [Slot<K, D, S, C>], at: Position) {
         (slots[at].child, slots[at].next) = (None, None);
         self.len += 1;
         match self.oldest.zip(self.youngest) {
@@ -34,6 +35,7 @@ impl Ready {
         }
     }
 
+    #[inline]
     pub(super) fn pop<K, D, S, C>(&mut self, slots: &mut [Slot<K, D, S, C>]) -> Link {
         let popped = self.oldest.take()?;
         self.len -= 1;
@@ -55,12 +57,14 @@ impl Ready {
 }
 
 /// The order has no ties, even if a forged snapshot repeats an insertion index.
-fn is_older<K, D, S, C>(slots: &[Slot<K, D, S, C>], a: usize, b: usize) -> bool {
+#[inline]
+fn is_older<K, D, S, C>(slots: &[Slot<K, D, S, C>], a: Position, b: Position) -> bool {
     (slots[a].insertion_index, a) < (slots[b].insertion_index, b)
 }
 
 /// Makes the younger of two heaps a child of the older, and returns the older.
-fn meld<K, D, S, C>(slots: &mut [Slot<K, D, S, C>], a: usize, b: usize) -> usize {
+#[inline]
+fn meld<K, D, S, C>(slots: &mut [Slot<K, D, S, C>], a: Position, b: Position) -> Position {
     let (older, younger) = if is_older(slots, a, b) { (a, b) } else { (b, a) };
     slots[younger].next = slots[older].child.replace(younger);
     older

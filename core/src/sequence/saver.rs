@@ -1,10 +1,11 @@
 use core::hash::Hash;
 
+use super::position::{MAX_SLOTS, Position};
 use super::progress::Progress;
 use super::ready::Ready;
 use super::schedule::{Phase, Schedule};
 use super::slot::{Entry, Place};
-use super::{Batch, Refused, SaverError, Sequence, Settings, Slot, SmallBatches, by_key};
+use super::{Refused, SaverError, SegmentBatch, Sequence, Settings, Slot, SmallBatches, by_key};
 use crate::buffer::{Buffer, TooSmall};
 
 /// Cuts sequences into segments, batches them, and carries each sequence's state
@@ -99,8 +100,8 @@ where
     }
 
     /// The batch that [`advance`](Self::advance) made, until it is finished; then an empty one.
-    pub fn current(&mut self) -> Batch<'_, K, D, S, C> {
-        Batch::new(self.slots.slots_mut(), &mut self.schedule)
+    pub fn current(&mut self) -> SegmentBatch<'_, K, D, S, C> {
+        SegmentBatch::new(self.slots.slots_mut(), &mut self.schedule)
     }
 
     /// Refuses further input, ends every live stream, and reports what is left to deliver.
@@ -108,7 +109,7 @@ where
         if !self.is_closed() {
             self.schedule.phase = Phase::Closed;
             let slots = self.slots.slots_mut();
-            for at in 0..slots.len() {
+            for at in Position::range(0, slots.len()) {
                 if slots[at].entry.as_ref().is_some_and(|entry| entry.progress.is_live()) {
                     self.schedule.end(slots, at);
                 }
@@ -122,7 +123,7 @@ where
     pub fn cancel(&mut self) -> Counts {
         self.schedule.phase = Phase::Cancelled;
         let slots = self.slots.slots_mut();
-        for at in 0..slots.len() {
+        for at in Position::range(0, slots.len()) {
             if slots[at].place() == Some(Place::Waiting) {
                 self.schedule.retire(slots, at);
             }
@@ -147,7 +148,7 @@ where
 
     /// The most sequences that it can hold. One leaves when its last segment is finished.
     pub fn capacity(&self) -> usize {
-        self.slots.capacity()
+        self.slots.capacity().min(MAX_SLOTS)
     }
 
     /// Gives back the sequences that it still holds, in no particular order: each one's
@@ -199,6 +200,7 @@ where
 
     /// Makes at least `sequences` slots exist.
     pub(super) fn make_room(&mut self, sequences: usize) -> Result<(), TooSmall> {
+        TooSmall::check(sequences, self.capacity())?;
         let have = self.slots.slots().len();
         if sequences > have {
             // Growing rebuilds the table of keys, so do it seldom.

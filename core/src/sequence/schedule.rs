@@ -1,7 +1,8 @@
 //! The life of a sequence: admitted, waiting for steps, ready, in a batch, retired.
 
+use super::position::{Link, Position};
 use super::ready::Ready;
-use super::slot::{Entry, Link, Place};
+use super::slot::{Entry, Place};
 use super::{Counts, Settings, Slot, by_key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +39,7 @@ impl<S: Clone> Schedule<S> {
 
     /// Takes the slots from `first` on into use.
     pub(super) fn adopt<K, D, C>(&mut self, slots: &mut [Slot<K, D, S, C>], first: usize) {
-        for at in (first..slots.len()).rev() {
+        for at in Position::range(first, slots.len()).rev() {
             slots[at].entry = None;
             slots[at].next = self.free.replace(at);
         }
@@ -51,7 +52,7 @@ impl<S: Clone> Schedule<S> {
         slots: &mut [Slot<K, D, S, C>],
         entry: Entry<K, D, S, C>,
         insertion_index: u64,
-    ) -> usize {
+    ) -> Position {
         let at = self.free.expect("room was made for it");
         self.free = slots[at].next.take();
         self.counts.sequences_held += 1;
@@ -62,7 +63,7 @@ impl<S: Clone> Schedule<S> {
     }
 
     /// Acts on a change to the sequence in slot `at`, which may have made it ready.
-    pub(super) fn review<K, D, C>(&mut self, slots: &mut [Slot<K, D, S, C>], at: usize) {
+    pub(super) fn review<K, D, C>(&mut self, slots: &mut [Slot<K, D, S, C>], at: Position) {
         let entry = slots[at].entry_mut();
         if entry.place != Place::Waiting {
             return;
@@ -91,7 +92,7 @@ impl<S: Clone> Schedule<S> {
     pub(super) fn add_row<K, D, C>(
         &mut self,
         slots: &mut [Slot<K, D, S, C>],
-        at: usize,
+        at: Position,
         last: &mut Link,
     ) {
         slots[at].entry_mut().place = Place::Batch;
@@ -132,7 +133,7 @@ impl<S: Clone> Schedule<S> {
     }
 
     /// Tells the live stream in slot `at` that it has all its steps.
-    pub(super) fn end<K, D, C>(&mut self, slots: &mut [Slot<K, D, S, C>], at: usize) {
+    pub(super) fn end<K, D, C>(&mut self, slots: &mut [Slot<K, D, S, C>], at: Position) {
         let progress = &mut slots[at].entry_mut().progress;
         progress.total_len = Some(progress.given);
         if self.settings.unique_keys {
@@ -142,7 +143,7 @@ impl<S: Clone> Schedule<S> {
     }
 
     /// Frees slot `at`, which is in no batch and not in the heap.
-    pub(super) fn retire<K, D, C>(&mut self, slots: &mut [Slot<K, D, S, C>], at: usize) {
+    pub(super) fn retire<K, D, C>(&mut self, slots: &mut [Slot<K, D, S, C>], at: Position) {
         let dropped = slots[at].entry().progress.waiting();
         self.counts.sequences_held -= 1;
         self.counts.steps_held = self.counts.steps_held.wrapping_sub(dropped);

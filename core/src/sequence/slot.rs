@@ -1,8 +1,8 @@
+use super::position::Link;
 use super::progress::Progress;
 
-/// The position of a slot, if there is one. Slots are linked into lists, a heap
-/// and a hash table, so that the saver needs no other memory.
-pub(super) type Link = Option<usize>;
+/// So many buckets a slot leave most keys alone in theirs, and finding one touches no other slot.
+pub(super) const BUCKETS: usize = 4;
 
 /// Room for one sequence in a [`StateSaver`](super::StateSaver).
 ///
@@ -15,9 +15,9 @@ pub struct Slot<K, D, S, C = ()> {
     pub(super) child: Link,
     /// The next slot among its siblings in that heap, in a batch, or among the free slots.
     pub(super) next: Link,
-    /// The first slot whose key hashes to this slot's position.
-    pub(super) bucket: Link,
-    /// The next slot whose key hashes to the same position as this slot's key.
+    /// Its share of the table of keys: the first slot of each bucket.
+    pub(super) buckets: [Link; BUCKETS],
+    /// The next slot whose key is in the same bucket as this slot's key.
     pub(super) same_bucket: Link,
 }
 
@@ -53,7 +53,7 @@ impl<K, D, S, C> Slot<K, D, S, C> {
         insertion_index: 0,
         child: None,
         next: None,
-        bucket: None,
+        buckets: [None; BUCKETS],
         same_bucket: None,
     };
 

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Batch, ElementBatch, ElementSaver, Saver, Slot, StateSaver};
+use super::{ElementSaver, ElementSegmentBatch, Saver, SegmentBatch, Slot, StateSaver};
 use crate::Result;
 use crate::buffer::Buffer;
 use crate::queue::{Stage, Staged};
@@ -75,14 +75,14 @@ where
     B: Buffer<Item = Slot<K, D, S, C>>,
 {
     /// See [`StateSaver::current`].
-    pub fn current(&mut self) -> Batch<'_, K, D, S, C> {
+    pub fn current(&mut self) -> SegmentBatch<'_, K, D, S, C> {
         self.saver.current()
     }
 }
 
 impl<I, K> Segments<I, ElementSaver<K>> {
     /// See [`ElementSaver::current`].
-    pub fn current(&mut self) -> ElementBatch<'_, K> {
+    pub fn current(&mut self) -> ElementSegmentBatch<'_, K> {
         self.saver.current()
     }
 }

@@ -82,7 +82,7 @@ fn components(element: Result<ElementBuf, ElementError>) -> Vec<AnyTensorBuf> {
     element.unwrap().into_parts().1
 }
 
-fn describe_rows(batch: &ElementBatch<'_, String>) -> Vec<String> {
+fn describe_rows(batch: &ElementSegmentBatch<'_, String>) -> Vec<String> {
     batch.rows().map(|row| format!("{} {} {}", row.key(), row.next_key(), row.len())).collect()
 }
 

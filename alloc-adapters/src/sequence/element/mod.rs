@@ -6,7 +6,7 @@ mod snapshot;
 mod specs;
 mod stack;
 
-pub use batch::{ElementBatch, ElementRow};
+pub use batch::{ElementRow, ElementSegmentBatch};
 pub use error::{ElementError, ElementRefused};
 
 use alloc::boxed::Box;
@@ -18,12 +18,15 @@ use specs::Specs;
 use super::{Counts, SaverError, Sequence, Settings, Slot, StateSaver};
 use crate::buffer::Heap;
 use crate::structure::{Element, ElementBuf, Spec, SpecBuf, spec};
-use crate::tensor::AnyTensorBuf;
+use crate::tensor::{AnyTensor, AnyTensorBuf, AnyValues, Dense, DenseBuf};
 
 /// The flat components of an element.
 type Tensors = Vec<AnyTensorBuf>;
 
-type Slots<K> = Heap<Slot<K, Tensors, Tensors, Tensors>>;
+/// Those of a state, which are all dense.
+type State = Vec<DenseBuf>;
+
+type Slots<K> = Heap<Slot<K, Tensors, State, Tensors>>;
 
 /// A whole sequence of tensors, on its way into an [`ElementSaver`].
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +79,7 @@ impl<K> ElementSequence<K> {
 /// against specs. The [module](super) has an example.
 #[derive(Clone, Debug)]
 pub struct ElementSaver<K> {
-    saver: StateSaver<Slots<K>, Tensors>,
+    saver: StateSaver<Slots<K>, State>,
     specs: Specs,
 }
 
@@ -92,14 +95,14 @@ impl<K> ElementSaver<K> {
         initial_state: &impl Element,
         capacity: usize,
     ) -> Result<Self, ElementError> {
-        let initial = initial_state.components().map(Into::into).collect();
+        let initial = dense_components(initial_state).map(Into::into).collect();
         let mut saver = StateSaver::new(settings, initial, Heap::with_limit(capacity))?;
         let unroll = saver.current().unroll();
         Ok(Self { saver, specs: Specs::new(steps.into(), context.into(), initial_state, unroll)? })
     }
 
-    /// The specs of a batch's [`steps`](ElementBatch::steps), [`context`](ElementBatch::context)
-    /// and [`states`](ElementBatch::states), known before any data flows.
+    /// The specs of a batch's [`steps`](ElementSegmentBatch::steps), [`context`](ElementSegmentBatch::context)
+    /// and [`states`](ElementSegmentBatch::states), known before any data flows.
     pub fn batch_specs(&self) -> [Spec<'_>; 3] {
         [&self.specs.steps, &self.specs.context, &self.specs.state].map(|part| part.batch.view())
     }
@@ -119,7 +122,7 @@ impl<K> ElementSaver<K> {
             (steps.into_parts(), context.into_parts());
         let mut flat = Sequence::from_data(key, steps, count).with_context(context);
         if let Some(state) = &state {
-            flat = flat.with_state(state.components().map(Into::into).collect());
+            flat = flat.with_state(dense_components(state).map(Into::into).collect());
         }
         self.saver.push(flat.with_len(len.unwrap_or(count))).map_err(|refused| {
             let (key, steps, context) = refused.sequence.into_parts();
@@ -135,8 +138,8 @@ impl<K> ElementSaver<K> {
     }
 
     /// See [`StateSaver::current`].
-    pub fn current(&mut self) -> ElementBatch<'_, K> {
-        ElementBatch { batch: self.saver.current(), specs: &self.specs }
+    pub fn current(&mut self) -> ElementSegmentBatch<'_, K> {
+        ElementSegmentBatch { batch: self.saver.current(), specs: &self.specs }
     }
 
     /// See [`StateSaver::close`].
@@ -182,4 +185,12 @@ impl<K> ElementSaver<K> {
         }
         self.specs.count_steps(&sequence.steps).map_err(ElementError::Steps)
     }
+}
+
+/// The tensors of a state. Its spec refuses any that is not dense.
+fn dense_components(state: &impl Element) -> impl Iterator<Item = Dense<AnyValues<'_>>> {
+    state.components().filter_map(|tensor| match tensor {
+        AnyTensor::Dense(dense) => Some(dense),
+        _ => None,
+    })
 }

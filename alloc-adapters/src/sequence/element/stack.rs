@@ -11,34 +11,41 @@ use crate::tensor::{
 
 type Builder = SparseBuilder<AnyList<Heap<u64>, Heap<u32>>, Heap<i64>>;
 
-/// One row's share of a batch's tensor.
-pub(super) struct Piece<'a> {
-    pub(super) tensor: AnyTensor<'a>,
-    /// The first step of a segment of it, or `None` for all of it.
-    pub(super) start: Option<usize>,
-}
+/// One row's share of a batch's tensor: a segment from a step on, or with `None` all of it.
+type Piece<'a, T> = (&'a T, Option<usize>);
 
 /// The tensor of spec `batched` whose `rows` rows are `pieces`.
 pub(super) fn stack<'a>(
     batched: TensorSpec,
     rows: usize,
-    pieces: impl Iterator<Item = Piece<'a>>,
+    pieces: impl Iterator<Item = Piece<'a, AnyTensorBuf>>,
 ) -> Result<AnyTensorBuf, TensorError> {
-    // Only a sparse tensor has unknown sizes, and its rows raise those as they come.
-    let dims: Vec<_> = batched.shape().dims().skip(1).map(|dim| dim.unwrap_or(0)).collect();
-    let row_shape = Shape::new(&dims)?;
-    match batched.layout() {
-        Layout::Dense => stack_dense(batched.dtype(), row_shape.batched(rows)?, pieces),
-        _ => stack_sparse(batched.dtype(), row_shape, pieces),
+    if batched.layout() != Layout::Dense {
+        return stack_sparse(batched.dtype(), row_shape(batched)?, pieces);
     }
+    // Only a forged snapshot gets another kind of tensor past the spec. The batch then
+    // lacks a row, which is an error.
+    let dense = pieces.filter_map(|(tensor, start)| match tensor {
+        AnyTensorBuf::Dense(dense) => Some((dense, start)),
+        _ => None,
+    });
+    stack_dense(batched, rows, dense)
 }
 
-fn stack_dense<'a>(
-    dtype: DType,
-    shape: Shape,
-    pieces: impl Iterator<Item = Piece<'a>>,
+/// Only a sparse tensor has unknown sizes, and its rows raise those as they come.
+fn row_shape(batched: TensorSpec) -> Result<Shape, TensorError> {
+    let dims: Vec<_> = batched.shape().dims().skip(1).map(|dim| dim.unwrap_or(0)).collect();
+    Shape::new(&dims)
+}
+
+/// As [`stack`], for tensors that are known to be dense.
+pub(super) fn stack_dense<'a>(
+    batched: TensorSpec,
+    rows: usize,
+    pieces: impl Iterator<Item = Piece<'a, DenseBuf>>,
 ) -> Result<AnyTensorBuf, TensorError> {
-    let row_shape = shape.unbatched()?;
+    let (dtype, row_shape) = (batched.dtype(), row_shape(batched)?);
+    let shape = row_shape.batched(rows)?;
     let (row_len, step_len) =
         (row_shape.count()?, row_shape.unbatched().map_or(Ok(1), |step| step.count())?);
     let mut words = Heap::new();
@@ -46,8 +53,8 @@ fn stack_dense<'a>(
 
     let dense = DenseBuf::build(|out: &mut AnyList<_, _>| {
         *out = AnyList::new(dtype, words, Heap::new());
-        for Piece { tensor, start } in pieces {
-            let values = tensor.values();
+        for (tensor, start) in pieces {
+            let values = tensor.view().values();
             let from = start.unwrap_or(0).saturating_mul(step_len).min(values.len());
             let len = row_len.min(values.len() - from);
             values.slice(from..from + len).map_or(Ok(()), |row| out.push_all(row))?;
@@ -61,16 +68,15 @@ fn stack_dense<'a>(
 fn stack_sparse<'a>(
     dtype: DType,
     row_shape: Shape,
-    pieces: impl Iterator<Item = Piece<'a>>,
+    pieces: impl Iterator<Item = Piece<'a, AnyTensorBuf>>,
 ) -> Result<AnyTensorBuf, TensorError> {
     let sparse = SparseBuf::build(|out: &mut Builder| {
         *out = Builder::new(AnyList::new(dtype, Heap::new(), Heap::new()), Heap::new());
         out.reset(row_shape)?;
-        for Piece { tensor, start } in pieces {
-            match tensor {
+        for (tensor, start) in pieces {
+            match tensor.view() {
                 AnyTensor::Sparse(sparse) => push_sparse(sparse, start, row_shape, out)?,
                 AnyTensor::Sparse32(sparse) => push_sparse(sparse, start, row_shape, out)?,
-                // Only a forged snapshot gets another kind of tensor past the spec.
                 _ => return Err(TensorError::NoInputs),
             }
         }
