@@ -2,6 +2,7 @@
 
 mod adapters;
 mod blocking;
+mod frozen;
 mod model;
 mod names;
 mod producers;

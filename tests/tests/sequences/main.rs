@@ -2,6 +2,7 @@
 
 mod elements;
 mod firmware;
+mod frozen;
 mod guarantees;
 mod learning;
 mod live;
