@@ -3,6 +3,7 @@
 mod composites;
 mod encodings;
 mod firmware;
+mod frozen;
 mod functions;
 mod json;
 mod limits;
