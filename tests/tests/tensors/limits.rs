@@ -120,6 +120,19 @@ fn a_huge_shape_with_no_values_costs_nothing() -> Result<(), TensorError> {
 }
 
 #[test]
+fn splitting_a_huge_shape_with_no_values_costs_nothing() -> Result<(), TensorError> {
+    const HUGE: usize = 1 << 50;
+    let hollow = |shape: [usize; 3]| Ragged::<_, i64>::from_dense(Dense::new(&[0u8; 0], shape)?, 2);
+    let mut outs = [(); 2].map(|()| RaggedBuilder::new(List::new([0u8; 0]), [[0; 0]; 2]));
+    hollow([HUGE, 5, 0])?.split_axis(1, Some(&[2, 3]), &mut outs)?;
+    assert_eq!(outs[0].view().shape(), Shape::of([HUGE, 2, 0]).into());
+    assert_eq!(outs[1].view().shape(), Shape::of([HUGE, 3, 0]).into());
+    hollow([HUGE, 5, 0])?.split_axis(2, None, &mut outs)?;
+    assert_eq!(outs[1].view().shape(), Shape::of([HUGE, 5, 0]).into());
+    Ok(())
+}
+
+#[test]
 fn a_buffer_that_is_too_small_is_told_the_whole_size() -> Result<(), TensorError> {
     let too_small = |needed, capacity| Some(TensorError::from(TooSmall { needed, capacity }));
     let (matrix, rows) = (dense![[1, 2], [3, 4]], ragged![[1, 2, 3], [], [4]]);

@@ -105,6 +105,14 @@ fn an_owned_tensor_takes_over_a_vector_and_gives_it_back() -> Result<(), TensorE
 }
 
 #[test]
+fn the_first_entry_of_a_sparse_row_is_found_even_if_the_row_is_empty() -> Result<(), TensorError> {
+    let sparse = Sparse::new(&[1, 1, 3], &[7, 8, 9], [5])?;
+    assert_eq!([0, 1, 2, 3, 4, 9].map(|row| sparse.first_entry(row)), [0, 0, 2, 2, 3, 3]);
+    assert_eq!(Sparse::new(&[0i64; 0], &[7], [])?.first_entry(1), 0);
+    Ok(())
+}
+
+#[test]
 fn splitting_by_count_and_by_sizes() -> Result<(), TensorError> {
     let whole = ragged![[1.0, 2.0, 3.0], [4.0]];
     let expected = [ragged![[1.0, 2.0, 3.0]], ragged![[4.0]]];
@@ -130,6 +138,8 @@ fn products_of_matrices_and_of_batches() -> Result<(), TensorError> {
         Err(TensorError::Rank { expected: 3, found: 2 })
     );
     assert_eq!(product(ragged![[i32::MAX]], ragged![[2]])?, ragged![[-2]]);
+    let (a, b) = (ragged![[[127i8, -128]], [[1, 2]]], ragged![[[127i8], [-128]], [[3], [4]]]);
+    assert_eq!(a.matmul_as::<i32>(&b, Transpose::Neither)?, ragged![[[32_513]], [[11]]]);
 
     // A dense right side keeps its last dimension, and an empty item stays empty.
     let weights = dense![[[1], [10]], [[2], [20]], [[3], [30]]];

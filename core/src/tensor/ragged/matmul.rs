@@ -57,6 +57,22 @@ impl<T: Number, I: Index> Ragged<'_, &[T], I> {
         transpose: Transpose,
         out: &'o mut RaggedBuilder<S, B, LEVELS>,
     ) -> Result<Ragged<'o, S::Values<'o>, I>, TensorError> {
+        self.matmul_as::<T, S, B, LEVELS>(other, transpose, out)
+    }
+
+    /// As [`matmul`](Self::matmul), but in the wider type `U`, such as `i32` for `i8` inputs:
+    /// TensorFlow's `output_type`.
+    pub fn matmul_as<'o, U, S, B, const LEVELS: usize>(
+        &self,
+        other: &Ragged<'_, &[T], I>,
+        transpose: Transpose,
+        out: &'o mut RaggedBuilder<S, B, LEVELS>,
+    ) -> Result<Ragged<'o, S::Values<'o>, I>, TensorError>
+    where
+        U: Number + From<T>,
+        S: AppendSlots<U>,
+        B: Buffer<Item = I>,
+    {
         TensorError::check_rank(self.rank().clamp(2, 3), self.rank())?;
         TensorError::check_rank(self.rank(), other.rank())?;
         let left = matches!(transpose, Transpose::Left | Transpose::Both);
@@ -64,7 +80,7 @@ impl<T: Number, I: Index> Ragged<'_, &[T], I> {
         if self.rank() == 2 {
             let product =
                 Product::new(Matrix::new(self, left, 0)?, Matrix::new(other, right, 0)?, 0)?;
-            out.start(T::DTYPE, PartialShape::of([Some(product.columns)]), 0)?;
+            out.start(U::DTYPE, PartialShape::of([Some(product.columns)]), 0)?;
             out.all_or_nothing(0, |out| {
                 product.write(&mut out.values)?;
                 out.count_flat(product.rows)
@@ -74,7 +90,7 @@ impl<T: Number, I: Index> Ragged<'_, &[T], I> {
         TensorError::check_dim(0, self.len(), other.len())?;
         let columns =
             other.shape().dim(if right { 1 } else { 2 }).filter(|_| other.ragged_rank < 2);
-        out.start(T::DTYPE, PartialShape::of([None, columns]), 1 + usize::from(columns.is_none()))?;
+        out.start(U::DTYPE, PartialShape::of([None, columns]), 1 + usize::from(columns.is_none()))?;
         out.all_or_nothing(0, |out| {
             for (a, b) in self.rows()?.zip(other.rows()?) {
                 let product =
@@ -142,14 +158,14 @@ impl<'a, T: Number> Product<'a, T> {
         Ok(Self { rows: a.size[0].unwrap_or(0), terms, columns: b.size[1].unwrap_or(0), a, b })
     }
 
-    fn write(&self, out: &mut impl AppendSlots<T>) -> Result<(), TensorError> {
+    fn write<U: Number + From<T>>(&self, out: &mut impl AppendSlots<U>) -> Result<(), TensorError> {
         let sums = out.push_slots(self.rows.saturating_mul(self.columns))?;
-        sums.fill(T::default());
+        sums.fill(U::default());
         for (row, sums) in sums.chunks_exact_mut(self.columns.max(1)).enumerate() {
             for term in 0..self.terms {
-                let factor = self.a.at(row, term);
+                let factor = U::from(self.a.at(row, term));
                 for (column, sum) in sums.iter_mut().enumerate() {
-                    *sum = sum.add_product(factor, self.b.at(term, column));
+                    *sum = sum.add_product(factor, self.b.at(term, column).into());
                 }
             }
         }

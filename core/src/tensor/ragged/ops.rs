@@ -166,6 +166,13 @@ impl<'a, V: Values, I: Index> Ragged<'a, V, I> {
         if axis < self.rank() { Ok(()) } else { Err(TensorError::Axis { axis, rank: self.rank() }) }
     }
 
+    /// Whether the items along `axis`, which is not 0, hold no values and are all alike.
+    fn is_hollow(&self, axis: usize) -> bool {
+        let is_uniform = |partition: &RowPartition<'_, I>| partition.uniform_len().is_some();
+        self.level(axis - 1).items_len() == 0
+            || (self.values().is_empty() && self.partitions().iter().skip(axis).all(is_uniform))
+    }
+
     /// Writes this tensor with each list along `axis` replaced by some runs of its items.
     ///
     /// `choose` gets the number of a list and its items. `size` is how many it always picks,
@@ -196,6 +203,11 @@ impl<'a, V: Values, I: Index> Ragged<'a, V, I> {
             (0..depth.min(ragged_rank))
                 .try_for_each(|above| out.copy_level(above, self.level(above)))?;
             let lists = self.level(depth).rows().enumerate();
+            if let (Some(size), true) = (size, depth < ragged_rank && self.is_hollow(axis)) {
+                // Memory does not bound the number of lists, but any items will do for them.
+                out.copy_level(depth, RowPartition::<I>::uniform(lists.len(), size)?)?;
+                return out.copy_items(axis, self, axis, 0..lists.len() * size);
+            }
             if depth < ragged_rank {
                 out.reserve_lists(depth, lists.len())?;
                 for (list, items) in lists {

@@ -1,7 +1,6 @@
 //! Sparse tensors as batches of rows.
 
 use core::fmt;
-use core::ops::Range;
 
 use super::{Sparse, SparseBuilder};
 use crate::buffer::Buffer;
@@ -50,6 +49,19 @@ impl<'a, V: Values, I: Index> Sparse<'a, V, I> {
         self.write_moved(self.shape.with_dim(0, count(keep)), moved, out)
     }
 
+    /// The first entry that is not in an earlier row, found by bisection; 0 for a scalar.
+    ///
+    /// Unless the entries have the order that [`rows`](Self::rows) checks, this is some number
+    /// up to [`len`](Self::len).
+    pub fn first_entry(&self, row: usize) -> usize {
+        let (mut start, mut end) = (0, if self.shape.rank() == 0 { 0 } else { self.len() });
+        while start < end {
+            let middle = start.midpoint(end);
+            if self.row_of(middle) < row { start = middle + 1 } else { end = middle }
+        }
+        start
+    }
+
     /// The first coordinate of an entry that exists, in a tensor that is no scalar.
     #[inline]
     fn row_of(&self, entry: usize) -> usize {
@@ -93,19 +105,10 @@ impl<'a, V: Values, I: Index> SparseRows<'a, V, I> {
 
     /// The coordinates, back to back, and the values of `row`.
     pub(crate) fn parts(&self, row: usize) -> (impl Iterator<Item = I> + Clone + use<'a, V, I>, V) {
-        let (whole, entries) = (self.whole, self.first_entry(row)..self.first_entry(row + 1));
+        let whole = self.whole;
+        let entries = whole.first_entry(row)..whole.first_entry(row + 1);
         let coordinates = entries.clone().flat_map(move |entry| &whole.index(entry)[1..]);
         (coordinates.copied(), whole.values.run(entries))
-    }
-
-    /// The first entry that is not in an earlier row.
-    fn first_entry(&self, row: usize) -> usize {
-        let Range { mut start, mut end } = 0..self.whole.len();
-        while start < end {
-            let middle = start.midpoint(end);
-            if self.whole.row_of(middle) < row { start = middle + 1 } else { end = middle }
-        }
-        start
     }
 }
 
