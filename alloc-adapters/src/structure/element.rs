@@ -27,7 +27,7 @@ impl ElementBuf {
         Self { spec: spec.into(), components }
     }
 
-    /// A copy of any element.
+    /// A copy of any element. Panics where [`AnyTensorBuf::copy_of`] gives an error.
     pub fn copy_of(element: &impl Element) -> Self {
         Self::trusting(element.spec(), element.components().map(Into::into).collect())
     }
@@ -38,7 +38,8 @@ impl ElementBuf {
         let words = words.room(bytes.len().div_ceil(size_of::<u64>()))?;
         let aligned = &mut bytemuck::cast_slice_mut(words)[..bytes.len()];
         aligned.copy_from_slice(bytes);
-        let components = Encoded::new(spec.view(), aligned)?.components().map(Into::into).collect();
+        let components = Encoded::new(spec.view(), aligned)?.into_components();
+        let components = components.map(AnyTensorBuf::copy_of).collect::<Result<_, _>>()?;
         Ok(Self { spec, components })
     }
 

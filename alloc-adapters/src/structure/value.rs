@@ -193,7 +193,7 @@ impl Value {
         };
         Ok(match (kind, own) {
             (Kind::None, _) => Self::None,
-            (Kind::Tensor(_), Some(tensor)) => Self::Tensor(tensor.into()),
+            (Kind::Tensor(_), Some(tensor)) => Self::Tensor(AnyTensorBuf::copy_of(tensor)?),
             (Kind::List, _) => Self::List(values()?),
             (Kind::Tuple, _) => Self::Tuple(values()?),
             (Kind::PerReplica, _) => Self::PerReplica(values()?),
@@ -218,7 +218,8 @@ impl Value {
                 Self::Structured(StructuredTensor::with_outline(outline, fields, splits)?)
             }
             (_, handle) => {
-                Self::Opaque(ElementBuf::new(spec, handle.into_iter().map(Into::into).collect())?)
+                let handle = handle.map(AnyTensorBuf::copy_of).transpose()?;
+                Self::Opaque(ElementBuf::new(spec, Vec::from_iter(handle))?)
             }
         })
     }

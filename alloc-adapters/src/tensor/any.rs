@@ -1,4 +1,7 @@
-use super::{AnyTensor, Content, DenseBuf, Dynamic, Index, RaggedBuf, SparseBuf, like_its_view};
+use super::{
+    AnyTensor, COPY_FITS, Content, DenseBuf, Dynamic, Index, RaggedBuf, SparseBuf, TensorError,
+    like_its_view,
+};
 
 /// An [`AnyTensor`] that owns its parts.
 #[derive(Clone)]
@@ -17,6 +20,17 @@ pub enum AnyTensorBuf {
 }
 
 impl AnyTensorBuf {
+    /// A copy of `tensor`. Fails if memory runs out, or for one string above 4 GiB.
+    pub fn copy_of(tensor: AnyTensor<'_>) -> Result<Self, TensorError> {
+        match tensor {
+            AnyTensor::Dense(view) => DenseBuf::build(|out| view.copy(out)).map(Self::Dense),
+            AnyTensor::Sparse(view) => SparseBuf::build(|out| view.copy(out)).map(Self::Sparse),
+            AnyTensor::Sparse32(view) => SparseBuf::build(|out| view.copy(out)).map(Self::Sparse32),
+            AnyTensor::Ragged(view) => RaggedBuf::build(|out| view.copy(out)).map(Self::Ragged),
+            AnyTensor::Ragged32(view) => RaggedBuf::build(|out| view.copy(out)).map(Self::Ragged32),
+        }
+    }
+
     /// The tensor, borrowed.
     pub fn view(&self) -> AnyTensor<'_> {
         match self {
@@ -29,16 +43,10 @@ impl AnyTensorBuf {
     }
 }
 
-/// Copies the tensor. Panics if memory runs out, or for one string above 4 GiB.
+/// Copies the tensor. Panics where [`copy_of`](AnyTensorBuf::copy_of) gives an error.
 impl From<AnyTensor<'_>> for AnyTensorBuf {
     fn from(tensor: AnyTensor<'_>) -> Self {
-        match tensor {
-            AnyTensor::Dense(dense) => Self::Dense(dense.into()),
-            AnyTensor::Sparse(sparse) => Self::Sparse(sparse.into()),
-            AnyTensor::Sparse32(sparse) => Self::Sparse32(sparse.into()),
-            AnyTensor::Ragged(ragged) => Self::Ragged(ragged.into()),
-            AnyTensor::Ragged32(ragged) => Self::Ragged32(ragged.into()),
-        }
+        Self::copy_of(tensor).expect(COPY_FITS)
     }
 }
 

@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 use super::nested::Visitor;
 use super::{
     Append, COPY_FITS, Content, Dense, Dynamic, MAX_RANK, Nested, OwnableValues, Scalar, Shape,
-    Store, TensorError, Values, like_its_view,
+    Store, TensorError, like_its_view,
 };
 use crate::buffer::{Heap, List};
 
@@ -80,7 +80,7 @@ impl<T: Content> DenseBuf<T> {
 
     /// See [`Dense::rows`].
     pub fn unstack(&self) -> Result<Vec<Self>, TensorError> {
-        super::collect(self.view().rows()?.map(Self::copy))
+        super::collect(self.view().rows()?.map(|row| Self::build(|out| row.copy(out))))
     }
 
     /// See [`Dense::slice`].
@@ -97,22 +97,13 @@ impl<T: Content> DenseBuf<T> {
     pub fn tile(&self, multiples: &[usize]) -> Result<Self, TensorError> {
         Self::build(|out| self.view().tile(multiples, out))
     }
-
-    fn copy<V: Values>(dense: Dense<V>) -> Result<Self, TensorError>
-    where
-        T::Store: Append<V>,
-    {
-        let mut values = T::Store::default();
-        values.reset(dense.dtype())?;
-        values.push_all(dense.values())?;
-        Ok(Self { values, shape: dense.shape() })
-    }
 }
 
-/// Copies the tensor. Panics if memory runs out, or for one string above 4 GiB.
+/// Copies the tensor. Panics if memory runs out, as `to_vec` does, or for one string above 4 GiB.
+/// [`build`](DenseBuf::build) over [`Dense::copy`] gives an error instead.
 impl<V: OwnableValues> From<Dense<V>> for DenseBuf<V::Content> {
     fn from(dense: Dense<V>) -> Self {
-        Self::copy(dense).expect(COPY_FITS)
+        Self::build(|out| dense.copy(out)).expect(COPY_FITS)
     }
 }
 

@@ -96,9 +96,19 @@ impl<T: Number, I: Index> RaggedBuf<T, I> {
     pub fn matmul(&self, other: &Self, transpose: Transpose) -> Result<Self, TensorError> {
         Self::build(|out| self.view().matmul(&other.view(), transpose, out))
     }
+
+    /// See [`Ragged::matmul_as`].
+    pub fn matmul_as<U: Number + From<T>>(
+        &self,
+        other: &Self,
+        transpose: Transpose,
+    ) -> Result<RaggedBuf<U, I>, TensorError> {
+        RaggedBuf::build(|out| self.view().matmul_as(&other.view(), transpose, out))
+    }
 }
 
-/// Copies the tensor. Panics if memory runs out, or for one string above 4 GiB.
+/// Copies the tensor. Panics if memory runs out, as `to_vec` does, or for one string above 4 GiB.
+/// [`build`](RaggedBuf::build) over [`Ragged::copy`] gives an error instead.
 impl<V: OwnableValues, I: Index> From<Ragged<'_, V, I>> for RaggedBuf<V::Content, I> {
     fn from(ragged: Ragged<'_, V, I>) -> Self {
         Self::build(|out| ragged.copy(out)).expect(COPY_FITS)

@@ -101,7 +101,8 @@ impl<T: Content, I: Index> SparseBuf<T, I> {
     }
 }
 
-/// Copies the tensor. Panics if memory runs out, or for one string above 4 GiB.
+/// Copies the tensor. Panics if memory runs out, as `to_vec` does, or for one string above 4 GiB.
+/// [`build`](SparseBuf::build) over [`Sparse::copy`] gives an error instead.
 impl<V: OwnableValues, I: Index> From<Sparse<'_, V, I>> for SparseBuf<V::Content, I> {
     fn from(sparse: Sparse<'_, V, I>) -> Self {
         Self::build(|out| sparse.copy(out)).expect(COPY_FITS)

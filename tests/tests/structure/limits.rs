@@ -1,8 +1,11 @@
 //! Input past a limit is refused, and input just within it is served.
 
 use feedline::buffer::{Heap, List};
-use feedline::format::compressed_element::{compress, uncompress};
-use feedline::structure::{Cause, Element, ElementBuf, Kind, MAX_DEPTH, SpecBuf, Value, spec};
+use feedline::format::compressed_element::{compress, data_len, uncompress, write_data};
+use feedline::structure::{
+    Cause, Element, ElementBuf, ElementView, Kind, MAX_DEPTH, SpecBuf, Value, spec,
+};
+use feedline::tensor::{AnyTensor, Dense, Ragged, Strings};
 use feedline::wire::{Sink, proto};
 use feedline_tests::hex;
 
@@ -60,6 +63,39 @@ fn a_few_bytes_cannot_ask_for_much_memory() {
     let stack =
         ElementBuf::decode(spec!(tensor_array(u8[0])), &hex("464c6501 0104 02 8080808001 00 00"));
     assert_eq!(refusal(Value::from_element(&stack.unwrap())), "a size is above the limit of 65536");
+}
+
+#[test]
+fn rows_that_hold_nothing_are_counted_before_they_are_compressed() {
+    const ROWS: usize = 1 << 50;
+    let empty = |rows| Dense::new(&[false; 0], [rows, 0]).unwrap();
+    let ragged =
+        |rows, ragged_rank| Ragged::<_, i64>::from_dense(empty(rows), ragged_rank).unwrap();
+    let cases: [(_, &dyn Fn(usize) -> AnyTensor<'static>); 3] = [
+        (spec!(tensor_array(bool[0])), &|rows| empty(rows).into()),
+        (spec!(ragged(bool[?, ?])), &|rows| ragged(rows, 1).into()),
+        (spec!(structured([?])), &|rows| ragged(rows, 0).into()),
+    ];
+    for (spec, tensor) in cases {
+        let [few, many] = [3, ROWS].map(|rows| [tensor(rows)]);
+        let [few, many] = [&few, &many].map(|tensors| ElementView::new(spec, tensors).unwrap());
+        let mut data = List::new(Heap::new());
+        write_data(&mut data, few).unwrap();
+        assert_eq!(data_len(few), data.len());
+        let back = uncompress(spec, &compress(&few).unwrap()).unwrap();
+        assert_eq!(back.components().next().unwrap().shape().dim(0), Some(3));
+        assert!(refusal(compress(&many)).ends_with("bytes; the limit is 2 GiB"));
+    }
+}
+
+#[test]
+fn a_string_too_long_to_own_is_an_error() {
+    // Zeroed pages that are never touched cost no memory.
+    let long = vec![0; 1 << 32];
+    let components = [Dense::vector(Strings::one(&long)).into()];
+    let element = ElementView::new(spec!(dict { s: string[1] }), &components).unwrap();
+    let error = Value::from_element(&element).map(drop);
+    assert_eq!(refusal(error), "s: a size is above the limit of 4294967295");
 }
 
 #[test]

@@ -150,3 +150,11 @@ fn a_ragged_tensor_passes_a_signature_as_three_dense_ones() {
         "[1]: expected int64, found float32"
     );
 }
+
+#[test]
+fn values_and_specs_can_be_shared_between_threads() {
+    let value = a_and_b(ragged![[1, 2], [3]].into());
+    let (spec, element) = (value.spec().unwrap(), value.flatten().unwrap());
+    let rebuild = || spec.view().check(&element).and_then(|()| Value::from_element(&element));
+    assert_eq!(std::thread::scope(|scope| scope.spawn(rebuild).join().unwrap()), Ok(value));
+}

@@ -28,7 +28,7 @@ mod write;
 
 pub use read::Message;
 pub use scratch::Scratch;
-pub use write::{write_data, write_message};
+pub use write::{data_len, write_data, write_message};
 
 /// The field numbers of `CompressedElement`, and of the metadata of one tensor.
 mod field {

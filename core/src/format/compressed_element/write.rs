@@ -5,11 +5,27 @@ use crate::structure::{ArraySpec, ElementView, Kind, Layout, Spec};
 use crate::tensor::{
     AnyTensor, AnyValues, DType, Dense, Index, Ragged, Scalar, Shape, Sparse, Values,
 };
-use crate::wire::{Sink, proto, varint_len};
+use crate::wire::{Counter, Sink, proto, varint_len};
 
 /// Writes the block of data, before compression.
 pub fn write_data<S: Sink>(sink: &mut S, element: ElementView<'_>) -> Result<(), S::Error> {
-    let (out, (spec, mut components)) = (&mut Nesting::new(sink), element.into_parts());
+    write_block(&mut Nesting::new(sink), element)
+}
+
+/// How many bytes [`write_data`] writes; `usize::MAX` if the count overflows.
+///
+/// TensorFlow spells out each row, even of a tensor that has no values, so this can be far
+/// more than the element takes in memory. Finding it takes no longer for that.
+pub fn data_len(element: ElementView<'_>) -> usize {
+    let Ok(len) = Nesting::<Counter>::measure(|out| write_block(out, element));
+    len
+}
+
+fn write_block<S: Sink>(
+    out: &mut Nesting<'_, S>,
+    element: ElementView<'_>,
+) -> Result<(), S::Error> {
+    let (spec, mut components) = element.into_parts();
     for_each_listed(spec, &mut components, &mut |listed| match listed.bare_values() {
         Some(values) => out.write(values.bytes()),
         None => listed.write_proto(out),
@@ -215,7 +231,13 @@ fn write_list<S: Sink>(
         numbers.into_iter().try_for_each(|number| out.write_varint(number))?;
         shape::write_fields(out, spec.element_shape)
     })?;
-    stack.rows().into_iter().flatten().try_for_each(|row| write_dense(out, row))
+    match stack.row(0) {
+        // Memory does not bound the number of empty rows, but they are all alike.
+        Ok(row) if row.values().is_empty() => {
+            out.repeat(stack.shape().dims()[0], |out| write_dense(out, row))
+        }
+        _ => stack.rows().into_iter().flatten().try_for_each(|row| write_dense(out, row)),
+    }
 }
 
 /// Adds a tensor to a variant.

@@ -43,6 +43,19 @@ impl<'s, S: Sink> Nesting<'s, S> {
         Ok(())
     }
 
+    /// Writes what `body` writes, `times` over.
+    pub(crate) fn repeat(
+        &mut self,
+        times: usize,
+        body: impl Fn(&mut Self) -> Result<(), S::Error>,
+    ) -> Result<(), S::Error> {
+        if self.sink.is_some() {
+            return (0..times).try_for_each(|_| body(self));
+        }
+        self.len = self.len.saturating_add(Self::measure(body)?.saturating_mul(times));
+        Ok(())
+    }
+
     /// Writes what `body` writes as field `number`.
     pub(crate) fn message(
         &mut self,

@@ -10,6 +10,14 @@ impl<V: Values> Dense<V> {
         Self::new(self.values, shape)
     }
 
+    /// The same tensor, in `out`.
+    pub fn copy<'o, S: Append<V>>(
+        &self,
+        out: &'o mut S,
+    ) -> Result<Dense<S::Values<'o>>, TensorError> {
+        Dense::write(self.dtype(), self.shape, out, |out| out.push_all(self.values))
+    }
+
     /// The block of `size` whose first corner is at `start`.
     pub fn slice<'o, S: Append<V>>(
         &self,
