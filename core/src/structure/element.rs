@@ -55,6 +55,7 @@ pub trait Element {
 
 /// An element whose spec and components are borrowed.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct ElementView<'a> {
     spec: Spec<'a>,
     components: &'a [AnyTensor<'a>],

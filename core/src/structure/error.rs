@@ -61,7 +61,7 @@ pub enum Cause {
     /// Another kind of thing stands here.
     Kind {
         /// What the spec has.
-        expected: Summary,
+        expected: KindSummary,
         /// The kind found, such as `dense` or `tuple`.
         found: &'static str,
     },
@@ -153,7 +153,7 @@ impl Cause {
     pub(super) const UNKNOWN_RANK: Self = Self::Tensor(TensorError::UnknownRank);
 
     pub(crate) fn other_kind(expected: &Kind, found: &Kind) -> Self {
-        Self::Kind { expected: Summary::of(expected), found: found.tag().name() }
+        Self::Kind { expected: KindSummary::of(expected), found: found.tag().name() }
     }
 
     pub(super) fn check_splits(expected: Width, found: Width) -> Result<(), Self> {
@@ -164,7 +164,7 @@ impl Cause {
 /// A [`Kind`] made small enough for an error. Prints as `sparse int32 [4,5]` or `dict`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Summary {
+pub struct KindSummary {
     tag: Tag,
     dtype: Option<DType>,
     /// None if it is unknown, or a size is too large to keep.
@@ -173,7 +173,7 @@ pub struct Summary {
     dims: [u32; MAX_RANK],
 }
 
-impl Summary {
+impl KindSummary {
     fn of(kind: &Kind) -> Self {
         let shape = kind.shape();
         let (mut rank, mut dims) = (shape.rank().map(|rank| rank as u8), [0; MAX_RANK]);
@@ -187,7 +187,7 @@ impl Summary {
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for KindSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.tag.name())?;
         self.dtype.iter().try_for_each(|dtype| write!(f, " {dtype}"))?;

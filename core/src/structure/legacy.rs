@@ -22,6 +22,7 @@ pub struct Legacy<'a> {
 /// The class of a [`Legacy`] leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum LegacyClass<'a> {
     /// A dense tensor.
     Dense,

@@ -49,7 +49,7 @@ pub use build::StoredSpec;
 pub use checked::{Scan, checked, checked_fn};
 pub use element::{Element, ElementView};
 pub use encoding::{Aligned, Encoded};
-pub use error::{Cause, StructureError, Summary};
+pub use error::{Cause, KindSummary, StructureError};
 pub use kind::{ArraySpec, Kind};
 pub use legacy::{Legacy, LegacyClass};
 pub use map_rows::{AsTensor, map_rows_into};

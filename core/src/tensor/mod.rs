@@ -32,6 +32,8 @@ mod any;
 mod dense;
 mod dtype;
 mod error;
+#[cfg(feature = "defmt")]
+mod logging;
 mod odometer;
 mod open_row;
 mod partial_shape;

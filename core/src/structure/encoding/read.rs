@@ -13,6 +13,7 @@ use crate::wire::{Cursor, Fault, Sink};
 /// The bytes describe each tensor but not the nesting, and carry no checksum. Keep them in
 /// a TFRecord where they may be damaged.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Encoded<'a> {
     spec: Spec<'a>,
     bytes: &'a [u8],
