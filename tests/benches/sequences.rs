@@ -29,16 +29,22 @@ type State = [f32; 16];
 
 static RECORDING: [Step; STEPS] = [[1.0; 6]; STEPS];
 
-/// Nanoseconds a segment, in the best of five rounds, where `batch` says how many it did.
-fn time(mut batch: impl FnMut() -> usize) -> f64 {
-    let round = |_| {
-        let (start, mut segments) = (Instant::now(), 0);
-        while segments < 400_000 {
-            segments += batch();
+/// One way to do the job. Each call does some segments, and says how many.
+type Way = Box<dyn FnMut() -> usize>;
+
+/// The best nanoseconds a segment of each way. They take turns, to share any noise.
+fn best_times<const N: usize>(mut ways: [Way; N]) -> [f64; N] {
+    let mut best = [f64::INFINITY; N];
+    for _ in 0..15 {
+        for (way, best) in ways.iter_mut().zip(&mut best) {
+            let (start, mut segments) = (Instant::now(), 0);
+            while segments < 400_000 {
+                segments += way();
+            }
+            *best = best.min(start.elapsed().as_secs_f64() * 1e9 / segments as f64);
         }
-        start.elapsed().as_secs_f64() * 1e9 / segments as f64
-    };
-    (0..5).map(round).fold(f64::INFINITY, f64::min)
+    }
+    best
 }
 
 /// Stands in for a model that runs on whole batches.
@@ -67,23 +73,23 @@ fn owned_sequences() -> impl Iterator<Item = feedline::Result<Owned>> {
     (0u64..).map(|id| Ok(Sequence::new(id.to_string(), RECORDING.to_vec())))
 }
 
-fn plain(sequences: impl Iterator<Item = feedline::Result<Owned>>) -> f64 {
+fn plain(sequences: impl Iterator<Item = feedline::Result<Owned>> + 'static) -> Way {
     let saver = StateSaver::new(SETTINGS, [0.0; 16], Heap::new()).unwrap();
     let (mut segments, mut model) = (Segments::new(sequences, saver), Model::default());
-    time(|| {
+    Box::new(move || {
         segments.advance().unwrap();
         model.run(segments.current())
     })
 }
 
-fn named() -> f64 {
+fn named() -> Way {
     const X: Spec = spec!(dict { x: f32[?, 6] });
     let x = DenseBuf::new(RECORDING.concat(), [STEPS, 6]).unwrap();
     let steps = ElementBuf::new(X, vec![x.into()]).unwrap();
-    let sequences = (0u64..).map(|id| Ok(ElementSequence::new(id.to_string(), steps.clone())));
+    let sequences = (0u64..).map(move |id| Ok(ElementSequence::new(id.to_string(), steps.clone())));
     let saver = ElementSaver::new(SETTINGS, X, spec!(none()), &[0.0f32; 16], 1000).unwrap();
     let mut segments = Segments::new(sequences, saver);
-    time(|| {
+    Box::new(move || {
         segments.advance().unwrap();
         let batch = segments.current();
         let (steps, states) = (batch.steps().unwrap(), batch.states().unwrap());
@@ -107,9 +113,9 @@ where
 
 /// Keeps `count` whole sequences in flight. They share their steps, so that the cost is
 /// the saver's and not that of fetching more data than the cache holds.
-fn in_flight(count: usize) -> f64 {
+fn in_flight(count: usize) -> Way {
     let (mut saver, mut model) = (saver_of(Heap::with_limit(count)), Model::default());
-    time(|| {
+    Box::new(move || {
         while saver.counts().sequences_held < count {
             saver.push(Sequence::new(saver.counts().sequences_in, &RECORDING)).unwrap();
         }
@@ -127,13 +133,13 @@ fn turns(count: u32) -> impl Iterator<Item = u32> {
 }
 
 /// Gives `count` live streams a segment each in random order, running batches as they fill.
-fn live(count: usize) -> f64 {
+fn live(count: usize) -> Way {
     let (mut saver, mut model) = (saver_of(Heap::with_limit(count)), Model::default());
     for key in 0..count as u32 {
         saver.push(Sequence::live(key, [[0.0; 6]; UNROLL])).unwrap();
     }
     let mut turns = turns(count as u32);
-    time(|| {
+    Box::new(move || {
         while !saver.advance().unwrap() {
             // A stream whose segment still waits misses this turn.
             let appended = saver.append(&turns.next().unwrap(), &RECORDING[..UNROLL]);
@@ -144,14 +150,14 @@ fn live(count: usize) -> f64 {
 }
 
 /// The same copies with no saver, but a `HashMap` of streams: what their memory alone costs.
-fn bare_map(count: usize) -> f64 {
+fn bare_map(count: usize) -> Way {
     let stream = |key| (key, ([[0.0f32; 6]; UNROLL], [0.0f32; 16]));
     let mut streams: HashMap<u32, _> = (0..count as u32).map(stream).collect();
-    let (mut turns, mut stacked) = (turns(count as u32), [[0.0; 6]; UNROLL]);
-    time(|| {
+    let mut turns = turns(count as u32);
+    Box::new(move || {
         let (backlog, state) = streams.get_mut(&turns.next().unwrap()).unwrap();
         backlog.copy_from_slice(&RECORDING[..UNROLL]);
-        stacked = *black_box(backlog);
+        let stacked = *black_box(backlog);
         *state = state.map(|unit| unit + black_box(&stacked)[0][0]);
         1
     })
@@ -162,19 +168,22 @@ fn main() {
     let script = root("tests/tensorflow/state_saver.py");
     let peer: f64 = succeed(Command::new(python).arg(script).arg("time")).trim().parse().unwrap();
 
+    let threaded = owned_sequences().prefetch(1000).unwrap();
+    let [one, two, named] = best_times([plain(owned_sequences()), plain(threaded), named()]);
     println!("{:<36}{:>12}{:>10}", "", "segments/s", "ratio");
     for (name, nanos) in [
         ("TensorFlow 1.15", 1e9 / peer),
-        ("plain types", plain(owned_sequences())),
-        ("plain types, with a prefetch thread", plain(owned_sequences().prefetch(1000).unwrap())),
-        ("named tensors", named()),
+        ("plain types", one),
+        ("plain types, with a prefetch thread", two),
+        ("named tensors", named),
     ] {
         println!("{name:<36}{:>12.0}{:>9.0}x", 1e9 / nanos, 1e9 / nanos / peer);
     }
 
+    let counts = [10, 100, 1000, 10_000];
+    let [whole, live, bare] = [in_flight, live, bare_map].map(|way| best_times(counts.map(way)));
     println!("\nns/segment\n{:<12}{:>10}{:>10}{:>10}", "in flight", "whole", "live", "bare map");
-    for count in [10, 100, 1000, 10_000] {
-        let [whole, live, bare] = [in_flight, live, bare_map].map(|way| way(count));
-        println!("{count:<12}{whole:>10.1}{live:>10.1}{bare:>10.1}");
+    for (at, count) in counts.into_iter().enumerate() {
+        println!("{count:<12}{:>10.1}{:>10.1}{:>10.1}", whole[at], live[at], bare[at]);
     }
 }

@@ -65,8 +65,8 @@ impl<'a, K, D, S: Clone, C> SegmentBatch<'a, K, D, S, C> {
     /// sequence's next segment.
     pub fn finish(self, mut next_state: impl FnMut(Row<'_, K, D, S, C>) -> S) {
         while let Some(at) = self.schedule.batch {
-            let state = next_state(self.row(at));
-            self.schedule.save_row(self.slots, state);
+            self.slots[at].entry_mut().state = next_state(self.row(at));
+            self.schedule.finish_row(self.slots);
         }
     }
 
@@ -77,12 +77,24 @@ impl<'a, K, D, S: Clone, C> SegmentBatch<'a, K, D, S, C> {
     where
         I: IntoIterator<Item = S, IntoIter: ExactSizeIterator>,
     {
-        let states = states.into_iter();
+        let mut states = states.into_iter();
         if states.len() != self.len() {
             return Err(SaverError::StateCount { rows: self.len(), states: states.len() });
         }
-        states.for_each(|state| self.schedule.save_row(self.slots, state));
+        self.finish_in_place(|state| {
+            if let Some(new) = states.next() {
+                *state = new;
+            }
+        });
         Ok(())
+    }
+
+    /// Lets `update` change each row's state in order, so that one on the heap keeps its memory.
+    pub fn finish_in_place(self, mut update: impl FnMut(&mut S)) {
+        while let Some(at) = self.schedule.batch {
+            update(&mut self.slots[at].entry_mut().state);
+            self.schedule.finish_row(self.slots);
+        }
     }
 
     fn row(&self, at: Position) -> Row<'_, K, D, S, C> {

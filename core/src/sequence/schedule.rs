@@ -104,9 +104,9 @@ impl<S: Clone> Schedule<S> {
         self.rows += 1;
     }
 
-    /// Saves `state` for the batch's first row, which leaves it. So a caller that
+    /// Moves on from the batch's first row, whose state has been saved. So a caller that
     /// panics part-way is left with a batch of exactly the rows still to do.
-    pub(super) fn save_row<K, D, C>(&mut self, slots: &mut [Slot<K, D, S, C>], state: S) {
+    pub(super) fn finish_row<K, D, C>(&mut self, slots: &mut [Slot<K, D, S, C>]) {
         let Some(at) = self.batch else { return };
         (self.batch, self.rows) = (slots[at].next, self.rows - 1);
 
@@ -118,7 +118,7 @@ impl<S: Clone> Schedule<S> {
         if is_last || self.phase == Phase::Cancelled {
             self.retire(slots, at);
         } else {
-            (entry.state, entry.place) = (state, Place::Ready);
+            entry.place = Place::Ready;
             slots[at].next = self.saved.replace(at);
         }
 

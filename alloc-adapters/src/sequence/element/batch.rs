@@ -4,7 +4,7 @@ use super::specs::Specs;
 use super::{ElementError, State, Tensors, dense_components, stack};
 use crate::sequence::{Row, SegmentBatch};
 use crate::structure::{Element, ElementBuf, SpecBuf, StructureError, TensorSpec};
-use crate::tensor::{AnyTensorBuf, TensorError};
+use crate::tensor::{AnyTensorBuf, AnyValues, Dense, TensorError};
 
 /// A row of an [`ElementSegmentBatch`]. Its data, state and context are their flat components.
 pub type ElementRow<'a, K> = Row<'a, K, Tensors, State, Tensors>;
@@ -67,26 +67,30 @@ impl<K> ElementSegmentBatch<'_, K> {
     ///
     /// If any is missing, unknown or misshapen, none is saved and the batch stays current.
     pub fn finish(self, states: &impl Element) -> Result<(), ElementError> {
-        let rows = self.unstack(states).map_err(ElementError::State)?;
-        Ok(self.batch.finish_with(rows)?)
+        let mut columns = self.unstack(states).map_err(ElementError::State)?;
+        self.batch.finish_in_place(|state| {
+            state.clear();
+            state.extend(columns.iter_mut().filter_map(Iterator::next).map(Into::into));
+        });
+        Ok(())
     }
 
-    fn unstack(&self, states: &impl Element) -> Result<Vec<State>, StructureError> {
-        let spec = self.specs.state.batch.view();
+    /// The rows of each tensor in `states`, once all are found to fit.
+    fn unstack<'e, E: Element>(
+        &self,
+        states: &'e E,
+    ) -> Result<Vec<impl Iterator<Item = Dense<AnyValues<'e>>> + use<'e, E, K>>, StructureError>
+    {
+        let (spec, expected) = (self.specs.state.batch.view(), self.len());
         spec.check(states)?;
-        let room = spec.components().count();
-        let mut rows: Vec<State> = (0..self.len()).map(|_| Vec::with_capacity(room)).collect();
-        for (index, stacked) in dense_components(states).enumerate() {
-            let (pieces, expected) = (stacked.rows()?, self.len());
-            if pieces.len() != expected {
-                let error = TensorError::Dim { axis: 0, expected, found: pieces.len() };
-                return Err(spec.locate(index, error));
+        let columns = dense_components(states).enumerate().map(|(index, stacked)| {
+            let rows = stacked.rows()?;
+            match rows.len() {
+                found if found == expected => Ok(rows),
+                found => Err(spec.locate(index, TensorError::Dim { axis: 0, expected, found })),
             }
-            for (row, piece) in rows.iter_mut().zip(pieces) {
-                row.push(piece.into());
-            }
-        }
-        Ok(rows)
+        });
+        columns.collect()
     }
 }
 
