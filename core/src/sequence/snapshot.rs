@@ -67,7 +67,8 @@ where
         let mut trial = bytes;
         for _ in 0..held {
             trial.varint()?;
-            self.read_entry(&mut trial)?;
+            read_progress(&mut trial)?;
+            <(K, D, C, S)>::read(&mut trial)?;
         }
         if !trial.is_empty() {
             return Err(trial.malformed(Fault::OutOfRange).into());
@@ -78,7 +79,10 @@ where
         (self.schedule.phase, self.schedule.counts) = (phase, counts);
         let mut last_row = None;
         for index in 0..held {
-            let (insertion_index, entry) = (bytes.varint()?, self.read_entry(&mut bytes)?);
+            let (insertion_index, progress) = (bytes.varint()?, read_progress(&mut bytes)?);
+            let (key, data, context, state) = <(K, D, C, S)>::read(&mut bytes)?;
+            let hash = self.hash_to_list(&key, &progress);
+            let entry = Entry { key, data, context, state, progress, hash, place: Place::Waiting };
             let slots = self.slots.slots_mut();
             let at = self.schedule.admit(slots, entry, insertion_index);
             if index < rows {
@@ -88,22 +92,6 @@ where
             }
         }
         Ok(())
-    }
-}
-
-impl<B, K, D, S, C> StateSaver<B, S>
-where
-    B: Buffer<Item = Slot<K, D, S, C>>,
-    K: Persist<B> + Hash,
-    D: Persist<B>,
-    S: Persist<B> + Clone,
-    C: Persist<B>,
-{
-    fn read_entry(&self, bytes: &mut Cursor<'_>) -> Result<Entry<K, D, S, C>, RestoreError> {
-        let progress = read_progress(bytes)?;
-        let (key, data, context, state) = <(K, D, C, S)>::read(bytes)?;
-        let hash = self.hash_to_list(&key, &progress);
-        Ok(Entry { key, data, context, state, progress, hash, place: Place::Waiting })
     }
 }
 

@@ -15,6 +15,7 @@ use super::{Batcher, Column, Columns, PushBlank, Stack};
 /// assert_eq!(*batches.next().unwrap()?, ["a", "be", "of"]);
 /// # Ok::<(), feedline::Error>(())
 /// ```
+#[must_use]
 pub struct Batching<T, C = Stack<T>> {
     /// One for each bucket. Without boundaries there is one bucket.
     pub(super) sizes: Vec<usize>,
@@ -75,7 +76,6 @@ impl<T> Batching<T> {
 impl<T> Batching<T, Columns> {
     /// Pads each bucket to its greatest length, not to the largest in the batch, so that a
     /// model sees few shapes. An element that reaches the last boundary is an error.
-    #[must_use]
     pub fn pad_to_boundaries(self) -> Self {
         Self { pads_to_boundaries: true, ..self }
     }
@@ -83,7 +83,6 @@ impl<T> Batching<T, Columns> {
 
 impl<T, C: Column> Batching<T, C> {
     /// Drops a short last batch, and counts its elements as dropped.
-    #[must_use]
     pub fn drop_remainder(self) -> Self {
         Self { remainder: Remainder::Drop, ..self }
     }
@@ -91,7 +90,6 @@ impl<T, C: Column> Batching<T, C> {
     /// Fills a short last batch with blank rows, which [`Batch::mask`](super::Batch::mask)
     /// tells apart. In a `Vec<T>` they are `T::default()`.
     /// For a type that has no default, set the [`columns`](Batching::columns) first.
-    #[must_use]
     pub fn pad_remainder(self) -> Self
     where
         C: PushBlank,

@@ -115,3 +115,13 @@ fn dropping_does_not_wait_for_another_reader_of_a_shared_dataset() -> Result<()>
     assert_eq!(outsider.join().unwrap().unwrap()?, 7);
     Ok(())
 }
+
+/// `Cell` can be sent but not shared, and only ever has one owner in a queue.
+#[test]
+fn both_ends_of_a_queue_can_be_shared_if_its_items_can_be_sent() {
+    let (sender, receiver) = queue::blocking("cells", queue::fifo(1)).unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| sender.push(std::cell::Cell::new(7)).unwrap());
+        assert_eq!(scope.spawn(|| receiver.pop()).join().unwrap().unwrap().get(), 7);
+    });
+}

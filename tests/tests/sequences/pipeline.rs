@@ -167,3 +167,12 @@ fn named_tensors_go_through_the_same_pipeline() {
     }
     assert_eq!(seen, ["[[1, 2], [1, 2]]", "[[3, 0], [3, 0]]", "[[1, 2]]", "[[3, 0]]"]);
 }
+
+#[test]
+fn a_saver_of_named_tensors_can_move_to_a_training_thread() {
+    let steps = ElementBuf::new(spec!(i32[?]), vec![dense![1, 2, 3].into()]).unwrap();
+    let saver = ElementSaver::new(Settings::unroll(4), spec!(i32[?]), spec!(none()), &0u8, 1);
+    let sequences = [Ok(ElementSequence::new(0, steps))].into_iter().prefetch(1).unwrap();
+    let mut segments = Segments::new(sequences, saver.unwrap());
+    assert!(thread::spawn(move || segments.advance()).join().unwrap().unwrap());
+}

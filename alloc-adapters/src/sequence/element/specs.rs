@@ -100,16 +100,12 @@ fn check_times<V: Values, I: Index>(
     sparse: Sparse<'_, V, I>,
     steps: usize,
 ) -> Result<(), TensorError> {
-    let mut previous = 0;
-    for (entry, (index, _)) in sparse.entries().enumerate() {
-        let time: i64 = index[0].into();
-        if time < previous {
-            return Err(TensorError::Unordered { entry });
+    sparse.rows()?;
+    let entry = sparse.first_entry(steps);
+    match sparse.indices().get(entry * sparse.shape().rank()) {
+        Some(&time) => {
+            Err(TensorError::OutOfBounds { entry, axis: 0, index: time.into(), len: steps })
         }
-        if time as usize >= steps {
-            return Err(TensorError::OutOfBounds { entry, axis: 0, index: time, len: steps });
-        }
-        previous = time;
+        None => Ok(()),
     }
-    Ok(())
 }

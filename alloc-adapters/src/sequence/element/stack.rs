@@ -95,23 +95,11 @@ fn push_sparse<I: Index>(
     let Some(start) = start else { return out.push(sparse) };
     let (unroll, rank) = (row_shape.dim(0)?, sparse.shape().rank());
     let shape = sparse.shape().unbatched()?.batched(unroll)?;
-    let entries = first_entry(sparse, start)..first_entry(sparse, start.saturating_add(unroll));
+    let entries = sparse.first_entry(start)..sparse.first_entry(start.saturating_add(unroll));
 
     let indices = sparse.indices()[entries.start * rank..entries.end * rank].iter();
     let mut indices: Vec<i64> = indices.map(|&index| index.into()).collect();
     indices.iter_mut().step_by(rank).for_each(|time| *time -= start as i64);
     let values = sparse.values().slice(entries).unwrap_or(AnyValues::empty(sparse.dtype()));
     out.push(Sparse::new(&indices, values, shape)?)
-}
-
-/// The first entry at `time` or later, found by bisection so that a segment costs
-/// little however long its sequence is.
-fn first_entry<I: Index>(sparse: Sparse<'_, AnyValues<'_>, I>, time: usize) -> usize {
-    let (mut low, mut high) = (0, sparse.len());
-    while low < high {
-        let middle = low.midpoint(high);
-        let found: i64 = sparse.indices()[middle * sparse.shape().rank()].into();
-        if (found as usize) < time { low = middle + 1 } else { high = middle }
-    }
-    low
 }

@@ -173,21 +173,16 @@ impl<H: Buffer<Item = TableSlot>, W: Buffer<Item = u64>> SparseTable<H, W> {
         handles: &'o mut (impl Buffer<Item = Handle> + ?Sized),
     ) -> Result<&'o [Handle], TableError> {
         let (rank, values) = (tensor.shape().rank(), tensor.values().erase());
-        let indices = tensor.indices();
-        let row_of = |entry: usize| indices[entry * rank].into() as usize;
-        if let Some(entry) = (1..tensor.len()).find(|&entry| row_of(entry) < row_of(entry - 1)) {
-            return Err(TensorError::Unordered { entry }.into());
-        }
-        let count = tensor.shape().dim(0)?.div_ceil(step);
+        let count = tensor.rows()?.len().div_ceil(step);
         // A shape can claim any number of rows, so see that both fit before either grows.
         TooSmall::check(count, handles.capacity()).map_err(TensorError::from)?;
         self.reserve(count, 0)?;
         let handles = handles.room(count).map_err(TensorError::from)?;
 
-        let parts = (0..count).scan(0, |next, part| {
-            let first = *next;
-            *next += (first..values.len()).take_while(|&at| row_of(at) / step == part).count();
-            Some((&indices[first * rank..*next * rank], values.slice(first..*next)?))
+        let parts = (0..count).map_while(|part| {
+            let [first, end] =
+                [part, part + 1].map(|at| tensor.first_entry(at.saturating_mul(step)));
+            Some((&tensor.indices()[first * rank..end * rank], values.slice(first..end)?))
         });
         let lens = parts.clone().map(|(_, values)| record::len(shape.rank(), values));
         self.reserve(count, lens.fold(0, usize::saturating_add))?;
