@@ -1,14 +1,20 @@
-//! What the examples share: the log, the way out of QEMU, and recordings to play.
+//! What the examples share: exported recipes, recordings to play, and QEMU's boards.
 
 #![no_std]
 
+pub mod board;
+pub mod compass;
 pub mod recorded;
+pub mod watch;
 
 use cortex_m_semihosting::debug;
 use defmt_semihosting as _;
 
 /// Ends the run with status 0.
 pub fn exit() -> ! {
+    if cfg!(feature = "report-stack") {
+        defmt::println!("stack={=usize}", board::stack_used());
+    }
     stop(debug::EXIT_SUCCESS)
 }
 

@@ -80,7 +80,7 @@ fn measure<F>(counter: &Counter, input: &[F; SIZE], mut pipeline: impl Pipeline<
 #[entry]
 fn main() -> ! {
     let counter = Counter::new(unwrap!(cortex_m::Peripherals::take()).SYST);
-    let plain: [[i16; 6]; SIZE] = core::array::from_fn(|i| unwrap!(recorded::frame(300 + i)));
+    let plain: [[i16; 6]; SIZE] = core::array::from_fn(|i| unwrap!(recorded::counts(300 + i)));
     let aligned = plain.map(Aligned);
     let row = |name: &str, [per_hop, per_frame]: [u32; 2]| {
         println!("{=str} {=u32} ({=u32})", name, per_hop, per_frame);
