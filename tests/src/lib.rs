@@ -4,6 +4,8 @@
 //! `cargo test` lists it as not run. `tests/run` installs the tools and runs them all.
 
 pub mod firmware;
+pub mod project;
+pub mod watch;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

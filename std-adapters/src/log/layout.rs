@@ -39,10 +39,9 @@ pub(super) struct Layout {
 impl Layout {
     pub fn of(head: &[TextLine], hints: &Hints<'_>) -> Result<Self> {
         let candidates = hints.separator.map_or(SEPARATORS.to_vec(), |separator| vec![separator]);
-        let splits =
-            candidates.into_iter().rev().map(|separator| (separator, split(head, separator)));
-        let (separator, mut above) =
-            splits.max_by_key(|(_, records)| score(records)).unwrap_or_default();
+        let splits = candidates.into_iter().rev().map(|separator| Split::of(head, separator));
+        let Split { separator, records: mut above, fault } =
+            splits.max_by_key(|split| split.score(hints)).unwrap_or_default();
 
         let mut is_numeric = numeric_columns(&above);
         let first_row = match hints.header_line {
@@ -51,7 +50,8 @@ impl Layout {
             }
             None => above.iter().position(|record| is_row(record, &is_numeric)),
         };
-        let mut rows = above.split_off(first_row.ok_or_else(|| no_table(head))?);
+        let mut rows =
+            above.split_off(first_row.ok_or_else(|| fault.unwrap_or_else(|| no_table(head)))?);
         let header_place = match hints.header_line {
             Some(line) => {
                 Some(above.iter().position(|record| record.line == line).ok_or_else(|| {
@@ -98,23 +98,46 @@ impl Layout {
     }
 }
 
-/// The records of `head` that are not blank. One that cannot be read ends them for now.
-fn split(head: &[TextLine], separator: u8) -> Vec<Record> {
-    let mut records = Records::new(head.iter().cloned().map(Ok), separator);
-    let all = std::iter::from_fn(|| records.advance().ok()?.then(|| records.current().clone()));
-    all.filter(|record| record.width() > 0).collect()
+/// The first lines, as one separator divides them.
+#[derive(Default)]
+struct Split {
+    separator: u8,
+    /// Those that are not blank, up to any that cannot be read.
+    records: Vec<Record>,
+    fault: Option<Error>,
 }
 
-/// The right separator sets the most numbers free, and then gives rows of one width.
-fn score(records: &[Record]) -> (usize, bool) {
-    let rows = || records.iter().filter(|record| !record.is_comment);
-    let numbers = rows().flat_map(Record::cells).filter(|cell| is_number(cell)).count();
-    // Under a header of one name, `1,5` is one number and not two.
-    let is_single = |record: &Record| record.width() == 1;
-    let has_lone_name =
-        rows().take_while(|row| !row.cells().any(is_number)).last().is_some_and(is_single);
-    let is_one_column = has_lone_name && rows().all(is_single) && numbers + 1 == rows().count();
-    (if is_one_column { 2 * numbers } else { numbers }, is_one_column)
+impl Split {
+    fn of(head: &[TextLine], separator: u8) -> Self {
+        let mut reader = Records::new(head.iter().cloned().map(Ok), separator);
+        let mut records = Vec::new();
+        loop {
+            match reader.advance() {
+                Ok(true) if reader.current().width() == 0 => {}
+                Ok(true) => records.push(reader.current().clone()),
+                end => return Self { separator, records, fault: end.err() },
+            }
+        }
+    }
+
+    /// The right separator shows the recipe's names, and sets the most numbers free.
+    fn score(&self, hints: &Hints<'_>) -> (bool, usize, bool) {
+        let rows = || self.records.iter().filter(|record| !record.is_comment);
+        let header = rows().take_while(|row| !row.cells().any(is_number)).last();
+        let has_names = header.is_some_and(|header| count_wanted(header, hints) > 1);
+        let numbers = rows().flat_map(Record::cells).filter(|cell| is_number(cell)).count();
+        // Under a header of one name, `1,5` is one number. Under `x,y`, it is two.
+        let is_one_column = header.is_some_and(|header| !header.cell(0).contains(','))
+            && rows().all(|row| row.width() == 1)
+            && numbers + 1 == rows().count();
+        (has_names, if is_one_column { 2 * numbers } else { numbers }, is_one_column)
+    }
+}
+
+/// How many of the recipe's names `record` has.
+fn count_wanted(record: &Record, hints: &Hints<'_>) -> usize {
+    let found = header_names(record);
+    hints.wanted.iter().filter(|name| !names::matches(&found, name).is_empty()).count()
 }
 
 /// Judged by the later half of the records, which is the least likely to be a title.
@@ -139,8 +162,7 @@ fn is_row(record: &Record, is_numeric: &[bool]) -> bool {
 fn find_header(above: &[Record], is_numeric: &[bool], hints: &Hints<'_>) -> Option<usize> {
     let rank = |record: &Record| {
         let found = header_names(record);
-        let wanted =
-            hints.wanted.iter().filter(|name| !names::matches(&found, name).is_empty()).count();
+        let wanted = count_wanted(record, hints);
         let has_numbers = record.cells().any(is_number);
         let spans_table = record.written_width() >= is_numeric.len();
         // A comment is prose unless it has a name for each column and no more.

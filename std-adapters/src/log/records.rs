@@ -22,9 +22,10 @@ pub(super) struct Record {
 impl Record {
     /// The cell at `index`, trimmed; empty beyond the last.
     pub fn cell(&self, index: usize) -> &str {
-        let cell = self.cells.get(index).map_or("", |range| self.text[range.clone()].trim());
+        let cell = self.cells.get(index).map_or("", |range| &self.text[range.clone()]);
         // After `, ` a quote is no longer at the start of its cell, so it is still there.
-        cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim)
+        let quoted = cell.trim().strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
+        quoted.filter(|_| !cell.starts_with('"')).unwrap_or(cell).trim()
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {

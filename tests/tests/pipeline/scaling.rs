@@ -39,7 +39,7 @@ fn check_every_count(mean: f32, deviation: f32, per_unit: f32, step: f32, zero_p
             ((score / f64::from(step)).round() + f64::from(zero_point)).clamp(-128.0, 127.0);
         assert!(feed.push([count]));
         let ours = feed.window().samples()[0];
-        assert_eq!(ours, scale.apply(count));
+        assert_eq!(ours, scale.apply::<i16, i8>(count));
         assert!((f64::from(ours) - exact).abs() <= 1.0, "{count}: {ours}, not {exact}; {scale:?}");
         f64::from(ours) != exact
     });

@@ -1,0 +1,61 @@
+//! `build`, `init` and `inspect` as a user runs them.
+
+use feedline_tests::project::{Project, assert_says};
+use feedline_tests::watch;
+use serde_json::{Value, json};
+
+use crate::recipe;
+
+#[test]
+fn init_prints_a_recipe_that_builds() {
+    let project = Project::with([("watch.csv", watch::read("watch.csv"))]);
+    let init = project.feedline("init watch.csv");
+    let channels = r#"channels = ["ax", "ay", "az", "wx", "wy", "wz"]"#;
+    assert_says(&init.stdout, &[channels, r#"label = "exercise""#, r#"test = ["8"]"#, "CHECK"]);
+
+    project.write("recipe.toml", init.stdout);
+    let build = project.feedline("build recipe.toml -o out");
+    // Each recording's 500 rows make 9 windows, and 7 of the 28 recordings are held out.
+    assert_says(
+        &build.stdout,
+        &["all      189    63", "TRAP      27     9", "14,000 read", "gaps: 0"],
+    );
+    assert_eq!((build.status, build.stderr.as_str()), (0, ""));
+    assert_says(
+        project.feedline("inspect out/recipe.lock").stdout,
+        &["[100, 6] every 50", "189 train"],
+    );
+}
+
+#[test]
+fn inspect_describes_and_draws_a_log() {
+    let rows = [0, 10, 20, 30, 90, 100].map(|ms| format!("17000000000000{ms:03}01;{ms},5;a<b\n"));
+    let project = Project::with([("log.csv", format!("time_us;x;label\n{}", rows.concat()))]);
+    let run = project.feedline("inspect log.csv --json --plot log.svg");
+    let log: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(
+        (&log["rows"], &log["gaps"], &log["rate_hz"].is_number()),
+        (&json!(6), &json!(1), &true)
+    );
+    let [time, x, label] = [0, 1, 2].map(|column| &log["columns"][column]);
+    assert_eq!(time["max"], 1_700_000_000_000_010_001u64);
+    assert_eq!([&x["name"], &x["min"], &x["max"]], [&json!("x"), &json!(0.5), &json!(100.5)]);
+    assert!(label.get("min").is_none());
+    assert_says(project.read("log.svg"), &["<svg", "a&lt;b", "gaps: 1"]);
+}
+
+#[test]
+fn the_exit_status_tells_bad_data_from_wrong_usage() {
+    let project = Project::with([("log.csv", "x,y\n1,2\n3,\x1b[2J\n"), ("r.toml", &recipe(""))]);
+    let bad = project.feedline("build r.toml -o out");
+    assert_eq!((bad.status, bad.stdout.as_str()), (1, ""));
+    assert_says(&bad.stderr, &["error: log.csv: line 3, column 2", r"`\u{1b}[2J`"]);
+    assert_eq!(project.feedline("inspect absent.csv").status, 1);
+    for usage in ["", "build r.toml", "build r.toml -o out --shards 0", "biuld"] {
+        assert_eq!(project.feedline(usage).status, 2, "{usage}");
+    }
+    for command in ["", "init", "inspect", "build", "batch", "export", "replay"] {
+        let help = project.feedline(&format!("{command} --help"));
+        assert_says(help.stdout, &["Example", &format!("  feedline {command}")]);
+    }
+}
