@@ -1,0 +1,108 @@
+//! `feedline export`, and what it reads of a model.
+
+use std::fs;
+
+use feedline::device::{Export, Model};
+use feedline::window::Quantizer;
+use feedline_tests::project::{Project, assert_says};
+use feedline_tests::watch::{self, Row};
+use feedline_tests::{cli, root, succeed, tensorflow};
+
+use crate::rig::LOCK;
+
+#[test]
+fn the_firmwares_modules_are_current() {
+    for name in ["watch", "compass"] {
+        let out = tempfile::tempdir().unwrap();
+        let feedline = |arguments: String, path| {
+            let mut command = cli();
+            succeed(
+                command.args(arguments.split(' ')).arg(path).current_dir(root("firmware-examples")),
+            )
+        };
+        feedline(format!("build {name}/{name}.toml -o"), out.path().to_owned());
+        let check = format!("export --model {name}/model.tflite --rust src/{name}.rs --check");
+        assert_says(feedline(check, out.path().join("recipe.lock")), &["is current"]);
+    }
+}
+
+#[test]
+fn check_writes_nothing_and_export_prints_the_ram() {
+    let project = watch::project();
+    let export = "export out/recipe.lock --model model.tflite --rust input.rs";
+    assert_eq!(project.feedline(&format!("{export} --check")).status, 1);
+    assert!(!project.path("input.rs").exists());
+    // 62 frames of 12 bytes, and two windows of 600.
+    assert_says(
+        project.feedline(export).stdout,
+        &["RAM: 2072 bytes (ring 744, window 1200, state 128)"],
+    );
+    assert_eq!(project.feedline(&format!("{export} --check")).status, 0);
+}
+
+#[test]
+fn clipping_saturation_and_coarse_counts_are_counted() {
+    let project = Project::with([("watch.csv", watch::read("watch.csv"))]);
+    let recipe = watch::read("watch.toml").replace("[4096, 4096,", "[16384, 20,");
+    let lock = project.build(&recipe).unwrap().lock;
+    let export = Export::new(&lock, &Model::new([600], Some(Quantizer::new(0.015, 0)))).unwrap();
+
+    let rows = Row::all(&watch::read("watch.csv"));
+    for (channel, fit) in export.channels.iter().enumerate() {
+        let train = rows.iter().filter(|row| row.subject != 8);
+        let values: Vec<_> = train.map(|row| row.readings[channel]).collect();
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let variance = values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / values.len() as f64;
+        let steps = values.iter().map(|x| ((x - mean) / variance.sqrt() / 0.015).round());
+        let clipped = steps.filter(|steps| !(-128.0..=127.0).contains(steps)).count() as u64;
+        assert!(fit.clipped.abs_diff(clipped) <= clipped / 5, "{fit:?}, not {clipped}");
+        let beyond_2g = values.iter().filter(|x| channel == 0 && x.abs() > 2.0).count();
+        assert_eq!(fit.saturated, beyond_2g as u64);
+    }
+    assert_eq!(export.warnings.len(), 1);
+    assert_says(&export.warnings[0], &["one count of `ay` exceeds a step"]);
+}
+
+#[test]
+fn a_model_that_does_not_fit_is_refused() {
+    let project = watch::project();
+    fs::copy(root("firmware-examples/compass/model.tflite"), project.path("other.tflite")).unwrap();
+    let cases =
+        [("other.tflite", "[100, 6]: it is [1, 32, 3]"), ("watch.csv", "not a TFLite model")];
+    for (model, cause) in cases {
+        let run = project.feedline(&format!("export out/recipe.lock --model {model} --rust m.rs"));
+        assert_says(run.stderr, &[model, cause]);
+        assert!(run.status == 1 && !project.path("m.rs").exists());
+    }
+    for shape in [&[100, 6][..], &[1, 100, 6, 1], &[1, 600]] {
+        assert!(Export::new(&LOCK, &Model::new(shape, None)).is_ok(), "{shape:?}");
+    }
+}
+
+#[test]
+fn a_model_cut_anywhere_is_an_error_or_the_same_and_no_changed_byte_panics() {
+    let mut bytes = fs::read(root("firmware-examples/watch/model.tflite")).unwrap();
+    let whole = Model::from_tflite(&bytes).unwrap();
+    for at in 0..bytes.len() {
+        if let Ok(cut) = Model::from_tflite(&bytes[..at]) {
+            assert_eq!((cut.shape(), cut.quantizer()), (whole.shape(), whole.quantizer()), "{at}");
+        }
+        bytes[at] ^= 0xff;
+        let _ = Model::from_tflite(&bytes);
+        bytes[at] ^= 0xff;
+    }
+}
+
+#[test]
+#[ignore = "needs TensorFlow: run tests/run"]
+fn tflites_interpreter_finds_the_same_input() {
+    let path = root("firmware-examples/watch/model.tflite");
+    let printed = succeed(tensorflow("print_model_input.py").arg(path));
+    let (shape, scale, zero_point): (Vec<usize>, f32, i8) = serde_json::from_str(&printed).unwrap();
+    assert_eq!(watch::model().shape(), shape);
+    assert_eq!(watch::model().quantizer(), Some(Quantizer::new(scale, zero_point)));
+    assert_eq!(
+        crate::exported::check_input(&shape, Some(Quantizer::new(scale, zero_point))),
+        Ok(())
+    );
+}

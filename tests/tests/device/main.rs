@@ -1,0 +1,12 @@
+//! The loop with the device: export, sensors, capture and replay.
+
+mod captures;
+mod export;
+mod mistakes;
+mod modules;
+mod rig;
+mod sources;
+mod tutorial;
+
+#[path = "../../../firmware-examples/src/watch.rs"]
+mod exported;
