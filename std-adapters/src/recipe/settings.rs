@@ -1,5 +1,6 @@
 //! The keys of a recipe file. `docs/command-line.md` describes each.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use crate::{Error, Result};
 
 const MAX_CHANNELS: usize = 256;
 const MAX_WINDOW_SAMPLES: usize = 1 << 22;
+pub(super) const RATES_HZ: RangeInclusive<f64> = 1e-6..=1e8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -137,10 +139,7 @@ impl Settings {
 
         require(!input.files.is_empty(), "`files` is empty")?;
         require((1..=MAX_CHANNELS).contains(&channels), "`channels` must name 1 to 256 columns")?;
-        require(
-            (1e-6..=1e8).contains(&input.rate_hz),
-            "`rate_hz` must be from 0.000001 to 100000000",
-        )?;
+        require(RATES_HZ.contains(&input.rate_hz), "`rate_hz` must be from 0.000001 to 100000000")?;
         require(
             (0.0..=1e6).contains(&input.jitter()),
             "`jitter` must be from 0 to 1000000 periods",

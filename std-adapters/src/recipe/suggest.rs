@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::settings::RATES_HZ;
 use crate::log::{Role, Summary, capture};
 use crate::{Error, Result, files};
 
@@ -22,7 +23,8 @@ pub fn suggest(logs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Strin
         return Err(Error::data("no column seems to hold a sensor's readings").in_file(first));
     }
 
-    let rate_hz = guess.rate_hz.unwrap_or(DEFAULT_RATE_HZ);
+    let measured = guess.rate_hz.filter(|rate| RATES_HZ.contains(rate));
+    let rate_hz = measured.unwrap_or(DEFAULT_RATE_HZ);
     let size = (2.0 * rate_hz).round().clamp(2.0, 16_000.0);
     let mut recipe = vec![
         "# A recipe for `feedline build`. The columns are guesses: check them.\n\n[input]"
@@ -30,9 +32,9 @@ pub fn suggest(logs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Strin
         format!("files = {}", list(patterns.iter().map(|pattern| pattern.to_string_lossy()))),
         "# The model's input, in this order.".to_owned(),
         format!("channels = {}", list(&guess.channels)),
-        match guess.rate_hz {
+        match measured {
             Some(_) => "# As measured. Put what the sensor is set to.".to_owned(),
-            None => "# CHECK: the log has no timestamps to measure this by.".to_owned(),
+            None => "# CHECK: the log has no timestamps that show this.".to_owned(),
         },
         format!("rate_hz = {rate_hz}"),
     ];
@@ -111,7 +113,7 @@ impl Guess {
     fn from_capture(path: &Path) -> Result<Self> {
         let device = capture::first_device(path)?;
         Ok(Self {
-            rate_hz: device.rate_hz.to_string().parse().ok().filter(|&rate| rate > 0.0),
+            rate_hz: device.rate_hz.to_string().parse().ok(),
             input: vec![LABEL_FROM_FILE.to_owned()],
             split: None,
             counts_per_unit: device

@@ -28,6 +28,12 @@ fn init_prints_a_recipe_that_builds() {
 }
 
 #[test]
+fn init_does_not_suggest_a_rate_that_build_would_refuse() {
+    let project = Project::with([("log.csv", "date,x\n2024-01-01 00:00,1\n2024-03-01 00:00,2\n")]);
+    assert_says(project.feedline("init log.csv").stdout, &["CHECK", "rate_hz = 50\n"]);
+}
+
+#[test]
 fn inspect_describes_and_draws_a_log() {
     let rows = [0, 10, 20, 30, 90, 100].map(|ms| format!("17000000000000{ms:03}01;{ms},5;a<b\n"));
     let project = Project::with([("log.csv", format!("time_us;x;label\n{}", rows.concat()))]);
