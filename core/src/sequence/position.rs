@@ -7,7 +7,7 @@ use core::ops::{Index, IndexMut};
 use super::Slot;
 
 /// The most slots that a saver uses.
-pub(super) const MAX_SLOTS: usize = u32::MAX as usize;
+pub(super) const MAX_SLOTS: usize = i32::MAX as usize;
 
 /// The place of a slot, counted from 1 so that a [`Link`] takes only four bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
