@@ -8,6 +8,9 @@ use super::has_long_varint;
 use crate::format::example::Varints;
 use crate::wire::Portable;
 
+/// The bytes that each of three checksums takes before they are joined.
+const STREAM_LEN: usize = 128;
+
 static HAS_AVX512: LazyLock<bool> = LazyLock::new(|| {
     is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512vbmi")
@@ -23,10 +26,12 @@ pub fn crc32c(crc: u32, bytes: &[u8]) -> Option<u32> {
     if bytes.len() >= 256 && *HAS_AVX512 {
         // SAFETY: the processor has the features.
         Some(!unsafe { crc_by_folding(!crc, bytes) })
-    } else if bytes.len() < 4096 && is_x86_feature_detected!("sse4.2") {
-        // SAFETY: the processor has the feature. Longer input gains from the crc32c
-        // crate's three streams at once.
+    } else if bytes.len() < 3 * STREAM_LEN && is_x86_feature_detected!("sse4.2") {
+        // SAFETY: the processor has the feature.
         Some(!unsafe { crc_by_words(!crc, bytes) })
+    } else if is_x86_feature_detected!("sse4.2") && is_x86_feature_detected!("pclmulqdq") {
+        // SAFETY: the processor has the features.
+        Some(!unsafe { crc_by_streams(!crc, bytes) })
     } else {
         None
     }
@@ -66,19 +71,38 @@ fn crc_by_words(state: u32, bytes: &[u8]) -> u32 {
     rest.iter().fold(state, |state, &byte| _mm_crc32_u8(state, byte))
 }
 
-/// The factors that move the two halves of a 128-bit lane `bytes` further along the input.
-const fn fold_factors(bytes: u32) -> [i64; 2] {
-    /// x to the power `exponent`, modulo the CRC's polynomial, with the bits reflected.
-    const fn power(mut exponent: u32) -> i64 {
-        let mut remainder = 1u32 << 31;
-        while exponent > 0 {
-            remainder = remainder >> 1 ^ if remainder & 1 == 1 { 0x82f6_3b78 } else { 0 };
-            exponent -= 1;
+/// Runs three checksums side by side, since each step of one waits three cycles for the last.
+#[target_feature(enable = "sse4.2,pclmulqdq")]
+fn crc_by_streams(mut state: u32, bytes: &[u8]) -> u32 {
+    let product = |sum: u64, factor| {
+        let (sum, factor) = (_mm_cvtsi64_si128(sum as i64), _mm_cvtsi64_si128(factor));
+        _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(sum, factor)) as u64
+    };
+    let (groups, rest) = bytes.as_chunks::<{ 3 * STREAM_LEN }>();
+    for group in groups {
+        let (words, mut sums) = (group.as_chunks().0, [state.into(), 0, 0]);
+        for at in 0..STREAM_LEN / 8 {
+            for (stream, sum) in sums.iter_mut().enumerate() {
+                *sum = _mm_crc32_u64(*sum, u64::from_le_bytes(words[stream * STREAM_LEN / 8 + at]));
+            }
         }
-        remainder as i64
+        let moved = product(sums[0], const { factor(2 * STREAM_LEN) })
+            ^ product(sums[1], const { factor(STREAM_LEN) });
+        state = (_mm_crc32_u64(0, moved) ^ sums[2]) as u32;
     }
-    // A product of reflected numbers, 64 bits by 32, lands 33 places up in its lane.
-    [power(8 * bytes + 64 - 33), power(8 * bytes - 33)]
+    crc_by_words(state, rest)
+}
+
+/// The factor that moves a sum `bytes` further along the input: a power of x, modulo the CRC's
+/// polynomial, with the bits reflected.
+const fn factor(bytes: usize) -> i64 {
+    // A product of reflected numbers lands 33 places up.
+    let (mut exponent, mut remainder) = (8 * bytes - 33, 1u32 << 31);
+    while exponent > 0 {
+        remainder = remainder >> 1 ^ if remainder & 1 == 1 { 0x82f6_3b78 } else { 0 };
+        exponent -= 1;
+    }
+    remainder as i64
 }
 
 /// Folds the input, by carry-less products, into 64 bytes that have the same CRC.
@@ -89,9 +113,10 @@ fn crc_by_folding(state: u32, bytes: &[u8]) -> u32 {
         let high = _mm512_clmulepi64_epi128::<0x11>(sum, factors);
         _mm512_xor_si512(_mm512_xor_si512(low, next), high)
     };
+    // The low half of a 128-bit lane has 8 bytes further to go.
     let in_every_lane = |[low, high]: [i64; 2]| _mm512_set4_epi64(high, low, high, low);
-    let by_64 = in_every_lane(const { fold_factors(64) });
-    let by_256 = in_every_lane(const { fold_factors(256) });
+    let by_64 = in_every_lane(const { [factor(64 + 8), factor(64)] });
+    let by_256 = in_every_lane(const { [factor(256 + 8), factor(256)] });
     let (blocks, rest) = bytes.as_chunks::<64>();
     let (groups, blocks) = blocks.as_chunks::<4>();
     let Some((first, groups)) = groups.split_first() else { return crc_by_words(state, bytes) };
@@ -182,4 +207,22 @@ fn decode(mut bytes: &[u8], mut out: &mut [i64]) -> bool {
         }
     }
     out.is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::Checksum;
+
+    /// A processor with AVX-512 never takes this path by itself.
+    #[test]
+    fn three_streams_equal_the_portable_checksum() {
+        assert!(is_x86_feature_detected!("sse4.2") && is_x86_feature_detected!("pclmulqdq"));
+        let bytes: Vec<u8> = (0..1300u32).map(|i| ((i * i) >> 5) as u8).collect();
+        for len in 0..1290 {
+            let (bytes, start) = (&bytes[len % 9..][..len], len as u32);
+            // SAFETY: the processor has the features.
+            assert_eq!(!unsafe { crc_by_streams(!start, bytes) }, Portable.append(start, bytes));
+        }
+    }
 }
