@@ -13,9 +13,11 @@ type Element = [i16; 6];
 const PRODUCERS: usize = 4;
 const BATCH: usize = 256;
 const CAPACITY: usize = 4096;
+/// Each queue is also tried with far more room, and its better time counts.
+const ROOMY: usize = 16 * CAPACITY;
 const MIN_AFTER_POP: usize = 10_000;
 const EACH: usize = 1000 * BATCH;
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 15;
 
 fn element(number: usize) -> Element {
     [number as i16; 6]
@@ -51,8 +53,8 @@ fn crossbeam(capacity: Option<usize>) -> usize {
     })
 }
 
-fn blocking(produce: fn(queue::Sender<Element>)) -> usize {
-    let (sender, receiver) = queue::blocking("elements", queue::fifo(CAPACITY)).unwrap();
+fn blocking(capacity: usize, produce: fn(queue::Sender<Element>)) -> usize {
+    let (sender, receiver) = queue::blocking("elements", queue::fifo(capacity)).unwrap();
     race(sender, produce, || {
         let (mut batch, mut count) = (Vec::new(), 0);
         while receiver.pop_up_to(BATCH, &mut batch).is_ok() {
@@ -63,12 +65,12 @@ fn blocking(produce: fn(queue::Sender<Element>)) -> usize {
     })
 }
 
-fn one_at_a_time() -> usize {
-    blocking(|sender| (0..EACH).for_each(|number| sender.push(element(number)).unwrap()))
+fn one_at_a_time(capacity: usize) -> usize {
+    blocking(capacity, |sender| (0..EACH).for_each(|number| sender.push(element(number)).unwrap()))
 }
 
-fn many_at_a_time() -> usize {
-    blocking(|sender| {
+fn many_at_a_time(capacity: usize) -> usize {
+    blocking(capacity, |sender| {
         let mut chunk = Vec::new();
         for start in (0..EACH).step_by(BATCH) {
             chunk.extend((start..start + BATCH).map(element));
@@ -118,21 +120,22 @@ fn report(name: &str, ours: f64, peer: &str, theirs: f64) {
 }
 
 fn main() {
-    let [small, large, unbounded, one, many, shuffled_one, shuffled_many] = best_times([
+    let times = best_times([
         || crossbeam(Some(CAPACITY)),
-        || crossbeam(Some(16 * CAPACITY)),
+        || crossbeam(Some(ROOMY)),
         || crossbeam(None),
-        one_at_a_time,
-        many_at_a_time,
+        || one_at_a_time(CAPACITY),
+        || one_at_a_time(ROOMY),
+        || many_at_a_time(CAPACITY),
+        || many_at_a_time(ROOMY),
         shuffled_one_at_a_time,
         shuffled_many_at_a_time,
     ]);
-    println!(
-        "crossbeam-channel: {small:.1} ns at our capacity, {large:.1} at 16 times that, {unbounded:.1} unbounded"
-    );
-    let channel = small.min(large).min(unbounded);
-    report("queue, one at a time", one, "crossbeam-channel, best", channel);
-    report("queue, many at a time", many, "crossbeam-channel, best", channel);
+    let [channel, one, many] = [&times[..3], &times[3..5], &times[5..7]]
+        .map(|tries| tries.iter().copied().fold(f64::INFINITY, f64::min));
+    let [.., shuffled_one, shuffled_many] = times;
+    report("queue, one at a time", one, "crossbeam-channel", channel);
+    report("queue, many at a time", many, "crossbeam-channel", channel);
     let tensorflow = shuffle_batch();
     report("shuffled, one at a time", shuffled_one, "shuffle_batch", tensorflow[0]);
     report("shuffled, many at a time", shuffled_many, "shuffle_batch, enqueue_many", tensorflow[1]);
