@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod brief;
 mod exchange;
 #[cfg(all(test, loom))]
 mod loom_tests;

@@ -32,22 +32,6 @@ thread_local! {
 /// Locks `mutex`, poisoned or not: a panic is reported where it is caught.
 #[inline]
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    if let Ok(guard) = mutex.try_lock() {
-        return guard;
-    }
-    lock_contended(mutex)
-}
-
-#[cold]
-fn lock_contended<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    // Waiting threads that spin on the lock would pass its cache line back and forth
-    // with every element. Stepping aside lets the holder do a run of them.
-    for _ in 0..YIELDS {
-        thread::yield_now();
-        if let Ok(guard) = mutex.try_lock() {
-            return guard;
-        }
-    }
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
