@@ -95,7 +95,7 @@ fn fastest(calls: usize, mut call: impl FnMut()) -> f64 {
         (0..calls).for_each(|_| call());
         start.elapsed()
     };
-    let rounds = if calls == FEWEST_CALLS { 5 } else { 30 };
+    let rounds = if calls == FEWEST_CALLS { 15 } else { 30 };
     (0..rounds).map(round).min().unwrap_or(Duration::ZERO).as_nanos() as f64 / calls as f64
 }
 

@@ -30,7 +30,7 @@ def chain_time(kernel: Callable[..., tf.Tensor], inputs: list[tf.Tensor], calls:
         return result
 
     times = []
-    for _ in range(5 if calls == FEWEST_CALLS else 30):
+    for _ in range(15 if calls == FEWEST_CALLS else 30):
         start = time.perf_counter_ns()
         chain(*inputs)
         times.append(time.perf_counter_ns() - start)

@@ -154,35 +154,26 @@ impl<T: Scalar, B: Buffer<Item = T>> Append<&[T]> for List<B> {
 
 /// Fills `slots` a block at a time, just ahead of the `items`, so that they land in the cache.
 /// Returns whether their places rose.
+///
+/// Out of line, so that a `fill` of 0 does not become a `memset`: that may write past the cache,
+/// and every item then misses it.
 #[inline(never)]
 fn scatter<T: Scalar>(slots: &mut [T], fill: T, items: impl Iterator<Item = (usize, T)>) -> bool {
-    const BLOCK: usize = 4096;
+    const BLOCK: usize = 512;
     let (mut filled, mut next_place) = (0, 0);
     for (place, item) in items {
         if place < next_place {
             return false;
         }
-        if place >= filled {
-            let end = slots.len().min(place + BLOCK);
-            fill_block(&mut slots[filled..end], fill);
-            filled = end;
+        while place >= filled {
+            match slots[filled..].first_chunk_mut::<BLOCK>() {
+                Some(block) => block.fill(fill),
+                None => slots[filled..].fill(fill),
+            }
+            filled += BLOCK;
         }
         (slots[place], next_place) = (item, place + 1);
     }
-    fill_block(&mut slots[filled..], fill);
+    slots.get_mut(filled..).unwrap_or_default().fill(fill);
     true
-}
-
-/// Cold, so that the loop over the items keeps its state in registers.
-#[cold]
-#[inline(never)]
-fn fill_block<T: Scalar>(slots: &mut [T], fill: T) {
-    let is_zero = bytemuck::bytes_of(&fill).iter().all(|&byte| byte == 0);
-    if is_zero { fill_with_zeros(slots) } else { slots.fill(fill) }
-}
-
-/// Out of line, so that it becomes a `memset` and is not merged with the slower general fill.
-#[inline(never)]
-fn fill_with_zeros<T: Scalar>(slots: &mut [T]) {
-    slots.fill(T::default());
 }
