@@ -6,7 +6,9 @@
 #![no_main]
 
 use feedline::buffer::Heap;
-use feedline::format::compressed_element::{compress, uncompress, write_data, write_message};
+use feedline::format::compressed_element::{
+    compress, data_len, uncompress, write_data, write_message,
+};
 use feedline::structure::{Element, ElementBuf, ElementView, Value};
 use feedline::tensor::Values;
 use feedline::wire::proto;
@@ -15,7 +17,7 @@ use feedline_fuzz::{accepted, join, specs, split, written};
 feedline_fuzz::target!();
 
 /// A tensor with no values can have any number of rows, and TensorFlow's format spells each.
-const MAX_ROWS: usize = 1 << 12;
+const MAX_DATA_LEN: usize = 1 << 14;
 
 fn seeds() -> Vec<Vec<u8>> {
     let seeds = |element: &ElementBuf| {
@@ -47,20 +49,17 @@ fn check(input: &[u8]) -> Option<()> {
     assert_eq!(bytes.len(), element.encoded_len());
     assert_eq!(encode(&ElementBuf::decode(spec.clone(), &bytes).unwrap()), bytes);
 
-    if element.components().any(|tensor| rows(tensor.shape().dims()) > MAX_ROWS) {
-        return Some(());
-    }
-    // TensorFlow's format has no 32-bit indices or uniform rows, so only values come back as is.
-    let again = uncompress(spec, &compress(&element).unwrap()).unwrap();
-    assert_eq!(values(&again), values(&element));
     if let Some(value) = accepted(Value::from_element(&element)) {
         assert_eq!(values(&value.flatten().unwrap()), values(&element));
     }
-    Some(())
-}
 
-fn rows(dims: impl Iterator<Item = Option<usize>>) -> usize {
-    dims.flatten().filter(|&size| size > 0).fold(1, usize::saturating_mul)
+    // TensorFlow's format has no 32-bit indices or uniform rows, so only values come back as is.
+    let components: Vec<_> = element.components().collect();
+    if data_len(ElementView::new(spec.view(), &components).unwrap()) <= MAX_DATA_LEN {
+        let again = uncompress(spec, &compress(&element).unwrap()).unwrap();
+        assert_eq!(values(&again), values(&element));
+    }
+    Some(())
 }
 
 fn encode(element: &impl Element) -> Vec<u8> {
