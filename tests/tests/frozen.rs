@@ -1,0 +1,67 @@
+//! What version 1 stored still opens, whole. The other samples are read beside their own tests.
+//!
+//! The lock is of a log in which `x` has mean 0 and deviation 1.5, and `y` has 2 and 1. Its
+//! device reads `x` at 2 counts to a unit, and quantises with scale 0.5 and zero point -3.
+
+use std::fs;
+
+use feedline::device::{Export, Model, Replay};
+use feedline::feed::{Feed, Recipe};
+use feedline::recipe::Lock;
+use feedline::window::{Quantizer, Scale, Windowing, Windows};
+use feedline::wire::Snapshot;
+use feedline_tests::root;
+
+const INPUT: Option<Quantizer> = Some(Quantizer::new(0.5, -3));
+
+fn lock() -> Lock {
+    Lock::open(root("tests/frozen/device/v1.lock")).unwrap()
+}
+
+fn snapshot(name: &str) -> Vec<u8> {
+    fs::read(root("tests/frozen/snapshots").join(name)).unwrap()
+}
+
+#[test]
+fn a_lock() {
+    let lock = lock();
+    assert_eq!((lock.windowing(), lock.rate_hz()), (Windowing::new(2, 1), 50.0));
+    assert_eq!((lock.labels(), lock.windows()), (&["run".into(), "walk".into()][..], [3, 1]));
+    let channels: Vec<_> = lock.channels(None).iter().map(|c| (c.name(), *c.scale())).collect();
+    let x = Scale::new(0.0, 1.5).with_counts_per_unit(2.0);
+    assert_eq!(channels, [("x", x), ("y", Scale::new(2.0, 1.0))]);
+
+    // Every value is one deviation from the mean, which a step of 0.001 cannot reach.
+    let export = Export::new(&lock, &Model::new([2, 2], Some(Quantizer::new(0.001, 0)))).unwrap();
+    assert!(export.channels.iter().all(|fit| (fit.clipped, fit.saturated) == (4, 0)));
+}
+
+/// Two frames, two lost, and three more, one every 20 ms.
+#[test]
+fn a_capture() {
+    let model = Model::new([2, 2], INPUT);
+    let replay =
+        Replay::run(&lock(), root("tests/frozen/device/v1.capture"), Some(&model)).unwrap();
+    assert!(replay.agrees(), "{replay:?}");
+    assert_eq!((replay.frames, replay.windows_agreeing, replay.frames_lost), (5, 3, 2));
+    assert_eq!((replay.losses[0].before_frame, replay.measured_rate_hz), (2, Some(50.0)));
+}
+
+#[test]
+fn a_feed_that_had_taken_one_frame() {
+    let lock = lock();
+    let channels = lock.channels(INPUT);
+    let recipe = Recipe::new(&channels, lock.windowing());
+    let mut feed = Feed::new(&recipe, [0i8; 8]).unwrap();
+    feed.restore(&snapshot("feed-v1.bin")).unwrap();
+    assert!(feed.push([-3i16, 3]));
+    assert_eq!(feed.window().samples(), [-1, -5, -5, -1]);
+}
+
+#[test]
+fn windows_that_had_taken_four_frames() {
+    let mut windows = Windows::new(Windowing::new(3, 2), 1, [0i16; 3]).unwrap();
+    windows.restore(&snapshot("windows-v1.bin")).unwrap();
+    assert!(windows.advance(&mut &[5][..]));
+    assert_eq!(windows.current().samples(), [3, 4, 5]);
+}
