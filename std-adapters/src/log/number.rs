@@ -39,15 +39,25 @@ impl Decimal {
         self.respell(cell)?.parse().ok().filter(|number: &f64| number.is_finite())
     }
 
-    /// The setting under which `cell`, no number under this mark, would be one.
+    /// What would make a number of `cell`, which is none under this mark.
     pub(crate) fn remedy(self, cell: &str) -> Option<String> {
         let (other, mark) =
             if self == Self::Point { (Self::Comma, ',') } else { (Self::Point, '.') };
-        other.parse(cell)?;
-        Some(format!(
-            "if `{mark}` is this log's decimal mark, set `decimal = \"{mark}\"` under [input]"
-        ))
+        if other.parse(cell).is_some() {
+            return Some(format!(
+                "if `{mark}` is this log's decimal mark, set `decimal = \"{mark}\"` under [input]"
+            ));
+        }
+        has_thousands_marked(cell).then(|| "save the log without thousands separators".to_owned())
     }
+}
+
+/// As in `1,389.73`, `1.389,73`, `1 389` or `1'389`.
+fn has_thousands_marked(cell: &str) -> bool {
+    let is_mark = |c: char| c.is_whitespace() || ".,'’".contains(c);
+    let groups = || cell.split(is_mark);
+    groups().nth(1).is_some_and(|group| group.len() == 3)
+        && is_number(&groups().collect::<String>())
 }
 
 /// Whether `cell` is a number under either mark.

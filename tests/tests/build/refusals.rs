@@ -17,6 +17,10 @@ fn a_bad_cell_never_becomes_a_number() {
         let log = format!("x,y\n1,2\n\n3,{cell}\n5,6\n7,8\n");
         assert_refused(&log, &recipe(""), &["log.csv: line 4, column 2", cell, "bad_rows"]);
     }
+    for cell in ["1,389.73", "-1.389,73", "1\u{a0}389", "1'000'000"] {
+        let log = format!("x;y\n1;2\n3;{cell}\n5;6\n");
+        assert_refused(&log, &recipe(""), &["line 3, column 2", "thousands separators"]);
+    }
     assert_refused("x,y\n1,2\n3,4,5\n6,7\n", &recipe(""), &["line 3", "3 cells"]);
     assert_refused("x,y\n1,2\n3,4\n5", &recipe(""), &["line 4", "`y` has no value"]);
 }
