@@ -26,7 +26,8 @@ fn snapshot(name: &str) -> Vec<u8> {
 fn a_lock() {
     let lock = lock();
     assert_eq!((lock.windowing(), lock.rate_hz()), (Windowing::new(2, 1), 50.0));
-    assert_eq!((lock.labels(), lock.windows()), (&["run".into(), "walk".into()][..], [3, 1]));
+    assert_eq!(lock.labels(), ["run", "walk"]);
+    assert_eq!((lock.train_windows(), lock.test_windows()), (3, 1));
     let channels: Vec<_> = lock.channels(None).iter().map(|c| (c.name(), *c.scale())).collect();
     let x = Scale::new(0.0, 1.5).with_counts_per_unit(2.0);
     assert_eq!(channels, [("x", x), ("y", Scale::new(2.0, 1.0))]);

@@ -49,13 +49,15 @@ pub fn run(args: Args) -> feedline::Result<()> {
 }
 
 fn print_report(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let row = |label: String, name: &str, [train, test]: [u64; 2]| {
+    let row = |label: String, name: &str, train, test| {
         vec![label, name.to_owned(), count(train), count(test)]
     };
     let mut rows = vec![["label", "class", "train", "test"].map(String::from).to_vec()];
     let classes = report.classes.iter().enumerate();
-    rows.extend(classes.map(|(label, class)| row(label.to_string(), &class.name, class.windows)));
-    rows.push(row(String::new(), "all", report.lock.windows()));
+    rows.extend(classes.map(|(label, class)| {
+        row(label.to_string(), &class.name, class.train_windows, class.test_windows)
+    }));
+    rows.push(row(String::new(), "all", report.lock.train_windows(), report.lock.test_windows()));
     print::table(out, 2..4, &rows)?;
 
     let [size, channels] = report.lock.window_shape();

@@ -12,7 +12,7 @@
 //!     window = { size = 2, hop = 2 }
 //! "#)?;
 //! let report = feedline::build::Build::open("recipe.toml")?.write("out")?;
-//! assert_eq!((report.lock.windows(), report.rows_left_over), ([2, 0], 1));
+//! assert_eq!((report.lock.train_windows(), report.rows_left_over), (2, 1));
 //! # Ok::<(), feedline::Error>(())
 //! ```
 

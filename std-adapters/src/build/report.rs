@@ -40,8 +40,10 @@ pub struct Report {
 pub struct Class {
     /// Its label.
     pub name: String,
-    /// How many train and test windows it has.
-    pub windows: [u64; 2],
+    /// How many train windows it has.
+    pub train_windows: u64,
+    /// How many test windows it has.
+    pub test_windows: u64,
 }
 
 impl Report {
@@ -61,9 +63,14 @@ impl Report {
             warnings.push("the held-out rows make no window".to_owned());
         }
         let classes = lock.labels().iter().zip(&cut.classes);
-        let classes: Vec<_> =
-            classes.map(|(name, &windows)| Class { name: name.clone(), windows }).collect();
-        let untrained = classes.iter().filter(|class| class.windows[0] == 0);
+        let classes: Vec<_> = classes
+            .map(|(name, &[train_windows, test_windows])| Class {
+                name: name.clone(),
+                train_windows,
+                test_windows,
+            })
+            .collect();
+        let untrained = classes.iter().filter(|class| class.train_windows == 0);
         warnings.extend(
             untrained.map(|class| format!("the class `{}` has no train window", class.name)),
         );

@@ -148,9 +148,14 @@ impl Lock {
         &self.contents.labels
     }
 
-    /// How many train and test windows the build wrote.
-    pub fn windows(&self) -> [u64; 2] {
-        [self.contents.train_windows, self.contents.test_windows]
+    /// How many train windows the build wrote.
+    pub fn train_windows(&self) -> u64 {
+        self.contents.train_windows
+    }
+
+    /// How many test windows the build wrote.
+    pub fn test_windows(&self) -> u64 {
+        self.contents.test_windows
     }
 
     /// Whether the device's sensor delivers `i16` counts rather than `f32` units.

@@ -85,6 +85,6 @@ fn check(input: &[u8]) -> Option<()> {
             windows += 1;
         }
     }
-    assert_eq!(windows, report.lock.windows().iter().sum::<u64>());
+    assert_eq!(windows, report.lock.train_windows() + report.lock.test_windows());
     Some(())
 }

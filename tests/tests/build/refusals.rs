@@ -39,7 +39,7 @@ fn an_ambiguous_log_names_the_key_that_settles_it() {
         assert_refused(log, &recipe(keys), &[remedy]);
         let settled =
             Project::with([("log.csv", log)]).build(&recipe(&format!("{keys}\n{setting}")));
-        assert_eq!(settled.unwrap().lock.windows(), [1, 0], "{log}");
+        assert_eq!(settled.unwrap().lock.train_windows(), 1, "{log}");
     }
 }
 

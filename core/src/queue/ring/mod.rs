@@ -52,6 +52,8 @@ pub const MAX_GAPS: usize = 4;
 /// What the consumer meets next in the stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+// A tag of this size keeps a value aligned with the count, so that it is copied in words.
+#[repr(u32)]
 pub enum Event<T> {
     /// A value, or a run of values.
     Data(T),

@@ -10,7 +10,8 @@ use crate::print::{self, count};
 pub fn run(path: &Path, json: bool, out: &mut impl Write) -> feedline::Result<()> {
     let lock = Lock::open(path)?;
     let fingerprint = format!("{:016x}", lock.fingerprint());
-    let ([train, test], shape, hop) = (lock.windows(), lock.window_shape(), lock.windowing().hop());
+    let (train, test) = (lock.train_windows(), lock.test_windows());
+    let (shape, hop) = (lock.window_shape(), lock.windowing().hop());
     let channels = lock.channels(None);
     let numbers = channels.iter().map(|channel| {
         let scale = channel.scale();
