@@ -17,7 +17,7 @@ use std::{env, fs};
 use feedline::format::example::{Example, Feature};
 use feedline::format::tfrecord::{Compression, Writer};
 use feedline::loader::Loader;
-use feedline_tests::{seeded, succeed, tensorflow};
+use feedline_tests::{peak_mib, seeded, succeed, tensorflow};
 use rand::{Rng, RngExt};
 
 const FILES: usize = 4;
@@ -166,9 +166,7 @@ fn contend(contender: &str, workload: Workload, folder: &Path) {
         start.elapsed().as_secs_f64()
     };
     let seconds = (0..runs).map(time).fold(f64::INFINITY, f64::min);
-    let status = fs::read_to_string("/proc/self/status").unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    println!("{seconds} {}", peak.trim_end_matches("kB").trim());
+    println!("{seconds} {}", peak_mib() * 1024.0);
 }
 
 struct Measured {

@@ -53,6 +53,13 @@ pub fn cli() -> Command {
     Command::new(this.parent().expect("a folder").with_file_name("feedline"))
 }
 
+/// The most memory that this process has held, in MiB. Linux only.
+pub fn peak_mib() -> f64 {
+    let status = std::fs::read_to_string("/proc/self/status").expect("Linux");
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).expect("a peak");
+    peak.trim_end_matches("kB").trim().parse::<f64>().expect("a number") / 1024.0
+}
+
 /// Runs `command` and returns its standard output. Panics with all it printed if it fails.
 #[track_caller]
 pub fn succeed(command: &mut Command) -> String {

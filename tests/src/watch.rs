@@ -5,7 +5,7 @@ use std::fs;
 use feedline::device::Model;
 
 use crate::project::Project;
-use crate::root;
+use crate::{root, succeed, tensorflow};
 
 /// What the recipe says of the sensor.
 const COUNTS_PER_UNIT: [f64; 6] = [4096.0, 4096.0, 4096.0, 938.7, 938.7, 938.7];
@@ -58,6 +58,19 @@ pub fn project() -> Project {
         .expect("the committed model");
     project.build(&read("watch.toml")).expect("the sample recipe builds");
     project
+}
+
+/// A folder with all ten subjects' recordings, and a `recipe.toml` that holds out the last three.
+///
+/// The first call downloads them.
+pub fn whole_set() -> Project {
+    let path = root("target/watch-set/watch.csv");
+    if !path.exists() {
+        succeed(tensorflow("fetch_watch_set.py").arg(&path));
+    }
+    let recipe = read("watch.toml").replace(r#"test = ["8"]"#, r#"test = ["8", "9", "10"]"#);
+    let log = fs::read_to_string(path).expect("the download");
+    Project::with([("watch.csv", log), ("recipe.toml", recipe)])
 }
 
 /// The committed model.

@@ -7,12 +7,13 @@ import csv
 import runpy
 import sys
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 
-def expected(recipe_path):
+def expected(recipe_path: Path) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     recipe = tomllib.loads(recipe_path.read_text())
     with open(recipe_path.parent / recipe["input"]["files"][0]) as log:
         rows = list(csv.DictReader(log))
@@ -24,12 +25,12 @@ def expected(recipe_path):
 
     size, hop = recipe["window"]["size"], recipe["window"]["hop"]
     edges = [0, *np.flatnonzero(recordings[1:] != recordings[:-1]) + 1, len(rows)]
-    starts = np.concatenate([np.arange(a, b - size + 1, hop) for a, b in zip(edges, edges[1:])])
+    starts = np.concatenate([np.arange(a, b - size + 1, hop) for a, b in pairwise(edges)])
     splits = {"train": starts[~is_test[starts]], "test": starts[is_test[starts]]}
     return {name: (x[at[:, None] + np.arange(size)], labels[at]) for name, at in splits.items()}
 
 
-def main(recipe, *folders):
+def main(recipe: str, *folders: str) -> None:
     splits = expected(Path(recipe))
     for folder in folders:
         load = runpy.run_path(f"{folder}/load.py")["load"]
