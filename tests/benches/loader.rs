@@ -9,10 +9,10 @@
 //! batches of 256. `--alone` leaves the peers out. For a profiler, `--write WORKLOAD FOLDER` makes
 //! the files and `--contend feedline WORKLOAD FOLDER` reads them.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
-use std::{env, fs};
 
 use feedline::format::example::{Example, Feature};
 use feedline::format::tfrecord::{Compression, Writer};
