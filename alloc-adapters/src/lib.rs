@@ -2,6 +2,19 @@
 //!
 //! Each module re-exports its namesake in `feedline-core` and adds storage that
 //! grows and values that own their data. The algorithms stay in the core.
+//!
+//! ```
+//! use feedline_alloc::queue::{self, Queue};
+//! use feedline_alloc::tensor::{DenseBuf, dense};
+//!
+//! let mut rows = queue::fifo(16);
+//! rows.push(dense![1, 2])?;
+//! rows.push(dense![3, 4])?;
+//!
+//! let rows: Vec<_> = rows.pop_exact(2)?.collect();
+//! assert_eq!(DenseBuf::stack(&rows)?, dense![[1, 2], [3, 4]]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![no_std]
 #![forbid(unsafe_code)]

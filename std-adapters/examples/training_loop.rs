@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         Checkpoint::open(&prefix)?.dense("weights")?
     } else {
         let lock = Lock::open(folder.join(Lock::FILE_NAME))?;
-        let shape = Shape::of(lock.window_shape()).batched(lock.labels().len())?;
+        let shape = Shape::of(lock.window_shape()).batch(lock.labels().len())?;
         DenseBuf::new(vec![0.0; shape.count()?], shape)?
     };
 

@@ -4,7 +4,7 @@
 //! use feedline::text::{HashVocabulary, Unknown, fingerprint};
 //!
 //! let buckets = Unknown::Buckets { count: 10.try_into()?, fingerprint };
-//! let words = HashVocabulary::new(["yes", "no"])?.unknown(buckets);
+//! let words = HashVocabulary::new(["yes", "no"])?.with_unknown(buckets);
 //! assert_eq!(words.id("no"), 1);
 //! assert!((2..12).contains(&words.id("maybe")));
 //! # Ok::<(), Box<dyn std::error::Error>>(())

@@ -103,7 +103,7 @@ impl AnyColumn {
 
 /// The smallest shape that fits `shape`.
 fn least(shape: PartialShape) -> Result<Shape, TensorError> {
-    shape.dims().rev().try_fold(Shape::SCALAR, |inner, dim| inner.batched(dim.unwrap_or(0)))
+    shape.dims().rev().try_fold(Shape::SCALAR, |inner, dim| inner.batch(dim.unwrap_or(0)))
 }
 
 fn ragged<I: Index>(

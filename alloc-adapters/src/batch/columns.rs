@@ -86,6 +86,9 @@ impl Columns {
     }
 
     /// States in the output's spec that every batch has `rows` rows, or that it varies.
+    ///
+    /// No part of the API: public for `feedline`.
+    #[doc(hidden)]
     pub fn with_rows(self, rows: Option<usize>) -> Result<Self, ColumnsError> {
         Ok(Self { output: self.row.batch(rows)?, ..self })
     }

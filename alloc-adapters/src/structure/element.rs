@@ -27,7 +27,7 @@ impl ElementBuf {
         Self { spec: spec.into(), components }
     }
 
-    /// A copy of any element. Panics where [`AnyTensorBuf::copy_of`] gives an error.
+    /// A copy of any element. Panics where [`AnyTensorBuf::try_copy_of`] gives an error.
     pub fn copy_of(element: &impl Element) -> Self {
         Self::trusting(element.spec(), element.components().map(Into::into).collect())
     }
@@ -39,7 +39,7 @@ impl ElementBuf {
         let aligned = &mut bytemuck::cast_slice_mut(words)[..bytes.len()];
         aligned.copy_from_slice(bytes);
         let components = Encoded::new(spec.view(), aligned)?.into_components();
-        let components = components.map(AnyTensorBuf::copy_of).collect::<Result<_, _>>()?;
+        let components = components.map(AnyTensorBuf::try_copy_of).collect::<Result<_, _>>()?;
         Ok(Self { spec, components })
     }
 

@@ -193,7 +193,7 @@ impl Value {
         };
         Ok(match (kind, own) {
             (Kind::None, _) => Self::None,
-            (Kind::Tensor(_), Some(tensor)) => Self::Tensor(AnyTensorBuf::copy_of(tensor)?),
+            (Kind::Tensor(_), Some(tensor)) => Self::Tensor(AnyTensorBuf::try_copy_of(tensor)?),
             (Kind::List, _) => Self::List(values()?),
             (Kind::Tuple, _) => Self::Tuple(values()?),
             (Kind::PerReplica, _) => Self::PerReplica(values()?),
@@ -218,7 +218,7 @@ impl Value {
                 Self::Structured(StructuredTensor::with_outline(outline, fields, splits)?)
             }
             (_, handle) => {
-                let handle = handle.map(AnyTensorBuf::copy_of).transpose()?;
+                let handle = handle.map(AnyTensorBuf::try_copy_of).transpose()?;
                 Self::Opaque(ElementBuf::new(spec, Vec::from_iter(handle))?)
             }
         })

@@ -21,7 +21,7 @@ pub enum AnyTensorBuf {
 
 impl AnyTensorBuf {
     /// A copy of `tensor`. Fails if memory runs out, or for one string above 4 GiB.
-    pub fn copy_of(tensor: AnyTensor<'_>) -> Result<Self, TensorError> {
+    pub fn try_copy_of(tensor: AnyTensor<'_>) -> Result<Self, TensorError> {
         match tensor {
             AnyTensor::Dense(view) => DenseBuf::build(|out| view.copy(out)).map(Self::Dense),
             AnyTensor::Sparse(view) => SparseBuf::build(|out| view.copy(out)).map(Self::Sparse),
@@ -43,10 +43,10 @@ impl AnyTensorBuf {
     }
 }
 
-/// Copies the tensor. Panics where [`copy_of`](AnyTensorBuf::copy_of) gives an error.
+/// Copies the tensor. Panics where [`try_copy_of`](AnyTensorBuf::try_copy_of) gives an error.
 impl From<AnyTensor<'_>> for AnyTensorBuf {
     fn from(tensor: AnyTensor<'_>) -> Self {
-        Self::copy_of(tensor).expect(COPY_FITS)
+        Self::try_copy_of(tensor).expect(COPY_FITS)
     }
 }
 

@@ -35,7 +35,7 @@ pub fn join(
             _ => Operand::Each(strings),
         })
         .collect();
-    collect(super::join(&operands, separator)?, shape, |joined, text| joined.write(text))
+    collect(super::join(&operands, separator)?, shape, |joined, text| joined.write_to(text))
 }
 
 /// Each number as text. See [`NumberFormat::of`].

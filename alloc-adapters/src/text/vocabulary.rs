@@ -35,7 +35,7 @@ impl HashVocabulary {
 
     /// Sets the ids of the words that it lacks.
     #[must_use]
-    pub fn unknown(self, unknown: Unknown) -> Self {
+    pub fn with_unknown(self, unknown: Unknown) -> Self {
         Self { unknown, ..self }
     }
 

@@ -121,6 +121,9 @@ impl<C: Column> Batcher<C> {
     }
 
     /// Takes the current batch out of the column with `take`, in place of borrowing it.
+    ///
+    /// No part of the API: public for `feedline`.
+    #[doc(hidden)]
     pub fn take_current<D>(&mut self, take: impl FnOnce(&mut C) -> D) -> Option<Batch<D>> {
         let batch = (self.phase == Phase::Current).then(|| Batch {
             data: take(&mut self.column),

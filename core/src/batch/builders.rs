@@ -50,7 +50,7 @@ impl<'a, T: Scalar, S: Append<&'a [T]>> PushRow<&'a [T]> for DenseBuilder<S> {
 
 impl<S: Store> PushBlank for DenseBuilder<S> {
     fn push_blank(&mut self) -> Result<(), BatchError> {
-        self.append_zeros(self.view().shape().unbatched()?.count()?)?;
+        self.append_zeros(self.view().shape().unbatch()?.count()?)?;
         Ok(self.close_row()?)
     }
 }
@@ -82,7 +82,7 @@ impl<V: Values, S: Append<V>, B: Buffer<Item: Index>> PushRow<Dense<V>> for Spar
 
 impl<S: Restack, B: Buffer<Item: Index>> PushBlank for SparseBuilder<S, B> {
     fn push_blank(&mut self) -> Result<(), BatchError> {
-        let shape = self.view().shape().unbatched()?;
+        let shape = self.view().shape().unbatch()?;
         Ok(self.push(Sparse::new(&[0i32; 0], S::nothing(self.dtype()), shape)?)?)
     }
 }
@@ -119,7 +119,7 @@ impl<S: Store, B: Buffer<Item: Index>, const LEVELS: usize> PushBlank
 {
     fn push_blank(&mut self) -> Result<(), BatchError> {
         let (shape, ragged_rank) = (self.view().shape(), self.view().ragged_rank());
-        Ok(blank_list(self, &shape.unbatched()?, ragged_rank, 0)?)
+        Ok(blank_list(self, &shape.unbatch()?, ragged_rank, 0)?)
     }
 }
 

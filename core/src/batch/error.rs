@@ -31,6 +31,9 @@ pub enum BatchError {
 
 impl BatchError {
     /// The same error, from the column at `index`.
+    ///
+    /// No part of the API: public for `feedline-alloc`.
+    #[doc(hidden)]
     #[must_use]
     pub const fn in_column(self, index: usize) -> Self {
         match self {

@@ -24,6 +24,9 @@ impl Form {
     /// The spec of one row of a batch of `tensor`s in this form, before any data flows.
     ///
     /// Fails if that cannot be built: only a sparse tensor may be of unknown rank.
+    ///
+    /// No part of the API: public for `feedline-alloc`.
+    #[doc(hidden)]
     pub fn row_spec(self, tensor: TensorSpec) -> Result<TensorSpec, TensorError> {
         let (dtype, shape) = (tensor.dtype(), tensor.shape());
         if tensor.layout() == Layout::Sparse {

@@ -37,6 +37,7 @@ pub struct PaddedBuilder<S, L> {
 
 /// A padded batch, and the sizes that its rows had before.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Padded<'a, V: Values, I = i64> {
     values: Dense<V>,
     lengths: &'a [I],
@@ -155,7 +156,7 @@ impl<I: Index, S: Restack, L: Buffer<Item = I>> PaddedBuilder<S, L> {
             let lengths = self.lengths.iter().skip(axis).step_by(self.rank);
             *dim = size.unwrap_or_else(|| lengths.max().map_or(0, |longest| longest.as_usize()));
         }
-        let batch_shape = shape.batched(self.rows)?;
+        let batch_shape = shape.batch(self.rows)?;
         batch_shape.count()?;
         self.shape = batch_shape;
         self.padded.truncate(0);

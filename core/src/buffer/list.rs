@@ -99,3 +99,10 @@ impl<B: Buffer<Item: fmt::Debug>> fmt::Debug for List<B> {
         <[B::Item]>::fmt(self, f)
     }
 }
+
+#[cfg(feature = "defmt")]
+impl<B: Buffer<Item: defmt::Format>> defmt::Format for List<B> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        (**self).format(f);
+    }
+}

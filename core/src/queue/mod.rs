@@ -5,13 +5,13 @@
 //! | [`Fifo`] | values | the oldest |
 //! | [`ShuffleQueue`] | values | one at random |
 //! | [`ByteFifo`] | byte strings of any size, such as encoded elements | the oldest |
-//! | [`Producer`] | a list or a range | each row once an epoch, shuffled or in order |
+//! | [`EpochProducer`] | a list or a range | each row once an epoch, shuffled or in order |
 //! | [`ring`] | `Copy` values that an interrupt pushes | the oldest, and where any were lost |
 //!
 //! ```
-//! use feedline_core::queue::{Fifo, PopError, Producer, PushError, Queue};
+//! use feedline_core::queue::{Fifo, PopError, EpochProducer, PushError, Queue};
 //!
-//! let mut words = Producer::items(["to", "be"])?.epochs(2)?;
+//! let mut words = EpochProducer::items(["to", "be"])?.epochs(2)?;
 //! let mut queue = Fifo::new([""; 3]);
 //! for word in words.by_ref().take(3) {
 //!     queue.push(word)?;
@@ -36,7 +36,7 @@ mod slot;
 pub use bytes::ByteFifo;
 pub use error::{PopError, PushBytesError, PushError, SettingError};
 pub use fifo::Fifo;
-pub use producer::{Beside, Items, Producer, Rows};
+pub use producer::{Beside, EpochProducer, Items, Rows};
 pub use shuffle::ShuffleQueue;
 pub use slot::Slot;
 
@@ -171,6 +171,9 @@ pub struct Popped<'q, T, Q> {
 
 impl<T, Q: Queue<T>> Popped<'_, T, Q> {
     /// Moves the items to `out` in runs, which is quicker than iterating.
+    ///
+    /// No part of the API: public for `feedline`.
+    #[doc(hidden)]
     #[inline]
     pub fn move_to(self, out: &mut impl Extend<T>) {
         self.queue.take_into(self.left, out);

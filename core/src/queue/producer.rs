@@ -10,16 +10,17 @@ use crate::wire::{Cursor, Fault, RestoreError, Sink, Snapshot};
 /// Shuffling needs no table, and the order depends only on the seed and the epoch.
 ///
 /// ```
-/// use feedline_core::queue::Producer;
+/// use feedline_core::queue::EpochProducer;
 ///
 /// let names = ["walk", "run", "sit"];
-/// let mut rows = Producer::items(names)?.beside([4, 3, 3])?.shuffle(7).epochs(2)?;
+/// let mut rows = EpochProducer::items(names)?.beside([4, 3, 3])?.shuffle(7).epochs(2)?;
 /// assert!(rows.by_ref().take(3).all(|(name, len)| name.len() == len));
 /// assert_eq!((rows.epoch(), rows.count()), (1, 3));
 /// # Ok::<(), feedline_core::queue::SettingError>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Producer<R> {
+#[must_use = "an iterator does nothing until it is stepped"]
+pub struct EpochProducer<R> {
     rows: R,
     len: u64,
     epochs: Option<u64>,
@@ -29,7 +30,7 @@ pub struct Producer<R> {
     position: u64,
 }
 
-/// What a [`Producer`] reads: a range, [`Items`], or a list [`Beside`] one of these.
+/// What an [`EpochProducer`] reads: a range, [`Items`], or a list [`Beside`] one of these.
 pub trait Rows: sealed::Sealed {
     /// What one row is.
     type Row;
@@ -77,21 +78,21 @@ impl<R: Rows, L: AsRef<[T]>, T: Clone> Rows for Beside<R, L, T> {
     }
 }
 
-impl Producer<Range<u64>> {
+impl EpochProducer<Range<u64>> {
     /// One epoch of the numbers in `range`, which must not be empty.
     pub fn range(range: Range<u64>) -> Result<Self, SettingError> {
         Self::new(range.end.saturating_sub(range.start), range)
     }
 }
 
-impl<L: AsRef<[T]>, T: Clone> Producer<Items<L, T>> {
+impl<L: AsRef<[T]>, T: Clone> EpochProducer<Items<L, T>> {
     /// One epoch of the items in an array, slice or vector, which must not be empty.
     pub fn items(list: L) -> Result<Self, SettingError> {
         Self::new(list.as_ref().len() as u64, Items(list, PhantomData))
     }
 }
 
-impl<R: Rows> Producer<R> {
+impl<R: Rows> EpochProducer<R> {
     fn new(len: u64, rows: R) -> Result<Self, SettingError> {
         if len == 0 {
             return Err(SettingError::NoRows);
@@ -103,14 +104,14 @@ impl<R: Rows> Producer<R> {
     pub fn beside<L: AsRef<[T]>, T: Clone>(
         self,
         list: L,
-    ) -> Result<Producer<Beside<R, L, T>>, SettingError> {
+    ) -> Result<EpochProducer<Beside<R, L, T>>, SettingError> {
         let Self { rows, len, epochs, shuffled, epoch, position } = self;
         let found = list.as_ref().len() as u64;
         if found != len {
             return Err(SettingError::UnequalLengths { expected: len, found });
         }
         let rows = Beside(rows, Items(list, PhantomData));
-        Ok(Producer { rows, len, epochs, shuffled, epoch, position })
+        Ok(EpochProducer { rows, len, epochs, shuffled, epoch, position })
     }
 
     /// Ends after `count` epochs, which must be at least 1.
@@ -122,13 +123,11 @@ impl<R: Rows> Producer<R> {
     }
 
     /// Never ends.
-    #[must_use]
     pub fn forever(self) -> Self {
         Self { epochs: None, ..self }
     }
 
     /// Gives each epoch a random order of its own.
-    #[must_use]
     pub fn shuffle(self, seed: u64) -> Self {
         Self { shuffled: Some((seed, self.order(seed))), ..self }
     }
@@ -153,7 +152,7 @@ impl<R: Rows> Producer<R> {
     }
 }
 
-impl<R: Rows> Iterator for Producer<R> {
+impl<R: Rows> Iterator for EpochProducer<R> {
     type Item = R::Row;
 
     fn next(&mut self) -> Option<R::Row> {
@@ -181,7 +180,7 @@ impl<R: Rows> Iterator for Producer<R> {
 }
 
 /// The number of epochs is not saved, so a run can be resumed and made longer.
-impl<R: Rows> Snapshot for Producer<R> {
+impl<R: Rows> Snapshot for EpochProducer<R> {
     const KIND: [u8; 4] = *b"prod";
     const VERSION: u8 = 1;
 

@@ -20,6 +20,8 @@ mod philox;
 
 pub use permutation::Permutation;
 pub use philox::Philox;
+/// The release whose traits these functions and [`Philox`] are written for.
+pub use rand_core;
 
 use rand_core::Rng;
 

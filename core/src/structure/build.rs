@@ -52,7 +52,7 @@ impl<B: Buffer<Item = u8>> StoredSpec<B> {
 
     /// Becomes the [common supertype](Spec::common_supertype) with `found`, or fails and
     /// stays as it is. This needs room for the spec twice.
-    pub fn widen(&mut self, found: Spec<'_>) -> Result<(), StructureError> {
+    pub(super) fn widen(&mut self, found: Spec<'_>) -> Result<(), StructureError> {
         if found != self.view() {
             let (own, spare) = self.buffer.room(2 * self.len)?.split_at_mut(self.len);
             let wider = Spec(own).common_supertype(found, spare)?;

@@ -34,6 +34,9 @@ impl StructureError {
     }
 
     /// The same error, seen from a parent of `kind` in which it lies at `position` and `key`.
+    ///
+    /// No part of the API: public for `feedline-alloc`.
+    #[doc(hidden)]
     #[must_use]
     pub fn under(mut self, kind: &Kind, position: usize, key: &str) -> Self {
         self.path = Path::TOP.step(kind.tag(), position, key).join(&self.path);

@@ -185,7 +185,7 @@ impl Kind {
             Self::Tensor(tensor) => Some(tensor),
             Self::Optional => Some(TensorSpec::dense(DType::Bool, PartialShape::SCALAR)),
             Self::TensorArray(array) => {
-                Some(TensorSpec::dense(array.dtype, array.element_shape.batched(None).ok()?))
+                Some(TensorSpec::dense(array.dtype, array.element_shape.batch(None).ok()?))
             }
             Self::Dataset(shape) => Some(TensorSpec::dense(DType::Variant, shape)),
             Self::Iterator => Some(TensorSpec::dense(DType::Variant, PartialShape::SCALAR)),

@@ -87,8 +87,8 @@ impl<'a> Legacy<'a> {
                 Layout::Ragged { .. } => (dtype, shape, LegacyClass::Spec(leaf)),
             },
             Kind::TensorArray(array) => {
-                let shape = array.element_shape.batched(array.infer_shape.map(usize::from))?;
-                let shape = shape.batched(array.dynamic_size.map(usize::from))?;
+                let shape = array.element_shape.batch(array.infer_shape.map(usize::from))?;
+                let shape = shape.batch(array.dynamic_size.map(usize::from))?;
                 (array.dtype, shape, LegacyClass::TensorArray)
             }
             _ => (DType::Variant, PartialShape::SCALAR, LegacyClass::Spec(leaf)),
@@ -104,7 +104,7 @@ impl<'a> Legacy<'a> {
             LegacyClass::Sparse => TensorSpec::sparse(dtype, shape).into(),
             LegacyClass::TensorArray => Kind::TensorArray(ArraySpec {
                 dtype,
-                element_shape: shape.unbatched()?.unbatched()?,
+                element_shape: shape.unbatch()?.unbatch()?,
                 dynamic_size: flag(0),
                 infer_shape: flag(1),
             }),

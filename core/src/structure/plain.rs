@@ -68,7 +68,7 @@ pub trait Block: Sized {
 impl<T: Block, const N: usize> Block for [T; N] {
     type Scalar = T::Scalar;
 
-    const SHAPE: Shape = match T::SHAPE.batched(N) {
+    const SHAPE: Shape = match T::SHAPE.batch(N) {
         Ok(shape) => shape,
         Err(_) => panic!("too many dimensions"),
     };

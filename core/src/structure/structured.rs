@@ -10,6 +10,9 @@ const SPARSE_FIELD: Cause = Cause::InvalidField { found: "sparse" };
 
 /// `field` with its outer dimension divided by `partition`, which must cover it. Nothing is
 /// copied. Under a uniform partition a dense field stays dense; any other makes it ragged.
+///
+/// No part of the API: public for `feedline-alloc`.
+#[doc(hidden)]
 pub fn partition_outer<'a>(
     field: AnyTensor<'a>,
     partition: RowPartition<'a>,
@@ -17,7 +20,7 @@ pub fn partition_outer<'a>(
     Ok(match (field, partition.uniform_len()) {
         (AnyTensor::Dense(dense), Some(row_len)) => {
             TensorError::check_count(partition.items_len(), dense.shape().dim(0)?)?;
-            let shape = dense.shape().with_dim(0, row_len).batched(partition.len())?;
+            let shape = dense.shape().with_dim(0, row_len).batch(partition.len())?;
             Dense::new(dense.values(), shape)?.into()
         }
         (AnyTensor::Dense(dense), None) => Ragged::new(dense, &[partition])?.into(),
@@ -29,6 +32,9 @@ pub fn partition_outer<'a>(
 
 /// Fails unless the outer dimensions of `field` are, row for row, those of `outline`: the
 /// component of a [structured tensor](super::Kind::Structured).
+///
+/// No part of the API: public for `feedline-alloc`.
+#[doc(hidden)]
 pub fn check_field(outline: AnyTensor<'_>, field: AnyTensor<'_>) -> Result<(), StructureError> {
     match (outline, field) {
         (_, AnyTensor::Sparse(_) | AnyTensor::Sparse32(_)) => Err(SPARSE_FIELD.into()),

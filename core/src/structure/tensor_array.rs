@@ -12,6 +12,7 @@ const MAX_EMPTY_ROWS: usize = 1 << 16;
 
 /// Where one tensor of a [`TensorArray`] lies. The default is a slot not yet written.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct ArraySlot(Option<(usize, Shape)>);
 
 /// Dense tensors by index, each written once and in any order. A refused call changes nothing.
@@ -44,7 +45,7 @@ impl<S: Store, B: Buffer<Item = ArraySlot>> TensorArray<S, B> {
         mut values: S,
         slots: B,
     ) -> Result<Self, StructureError> {
-        spec.element_shape.batched(None)?;
+        spec.element_shape.batch(None)?;
         values.reset(spec.dtype)?;
         let mut slots = List::new(slots);
         slots.append(len)?.fill(ArraySlot(None));
@@ -98,7 +99,7 @@ impl<S: Store, B: Buffer<Item = ArraySlot>> TensorArray<S, B> {
         }
         tensor.dtype().require(self.spec.dtype)?;
         let inferred = self.spec.element_shape.merge(tensor.shape())?;
-        inferred.batched(None)?;
+        inferred.batch(None)?;
 
         let missing = index.saturating_add(1).saturating_sub(self.len());
         self.slots.reserve(missing)?;
@@ -132,7 +133,7 @@ impl<S: Store, B: Buffer<Item = ArraySlot>> TensorArray<S, B> {
                 None => out.push_zeros(row.count()?),
             })
         };
-        Ok(Dense::write(self.spec.dtype, row.batched(self.len())?, out, fill)?)
+        Ok(Dense::write(self.spec.dtype, row.batch(self.len())?, out, fill)?)
     }
 
     fn row_shape(&self) -> Result<Shape, StructureError> {

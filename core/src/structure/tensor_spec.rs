@@ -165,7 +165,7 @@ impl TensorSpec {
 
     /// The spec of `rows` such tensors, stacked. A ragged rank rises by one.
     pub fn batch(&self, rows: Option<usize>) -> Result<Self, StructureError> {
-        let shape = self.shape.batched(rows)?;
+        let shape = self.shape.batch(rows)?;
         match self.layout {
             Layout::Ragged { ragged_rank, splits } => {
                 Self::ragged(self.dtype, shape, ragged_rank + 1, splits)
@@ -176,7 +176,7 @@ impl TensorSpec {
 
     /// The spec of one row. A ragged rank falls by one; the rows of ragged rank 0 are dense.
     pub fn unbatch(&self) -> Result<Self, StructureError> {
-        let shape = self.shape.unbatched()?;
+        let shape = self.shape.unbatch()?;
         match self.layout {
             Layout::Ragged { ragged_rank: 0, .. } => Ok(Self::dense(self.dtype, shape)),
             Layout::Ragged { ragged_rank, splits } => {

@@ -17,7 +17,7 @@ impl<'a> Spec<'a> {
         rows: Option<usize>,
         out: &'o mut B,
     ) -> Result<Spec<'o>, StructureError> {
-        self.reshape(out, |tensor| tensor.batch(rows), |shape| shape.batched(rows))
+        self.reshape(out, |tensor| tensor.batch(rows), |shape| shape.batch(rows))
     }
 
     /// The spec of one row of such a value. A scalar has no rows.
@@ -25,7 +25,7 @@ impl<'a> Spec<'a> {
         self,
         out: &'o mut B,
     ) -> Result<Spec<'o>, StructureError> {
-        self.reshape(out, TensorSpec::unbatch, PartialShape::unbatched)
+        self.reshape(out, TensorSpec::unbatch, PartialShape::unbatch)
     }
 
     /// The most general spec that is compatible: the tensors in its nests lose shape and name.

@@ -87,12 +87,12 @@ impl PartialShape {
     }
 
     /// The shape of `rows` tensors of this shape, stacked. An unknown rank stays unknown.
-    pub const fn batched(&self, rows: Option<usize>) -> Result<Self, TensorError> {
+    pub const fn batch(&self, rows: Option<usize>) -> Result<Self, TensorError> {
         let (size, unknown) = match rows {
             Some(rows) => (rows, self.unknown << 1),
             None => (0, self.unknown << 1 | 1),
         };
-        match self.sizes.batched(size) {
+        match self.sizes.batch(size) {
             _ if !self.has_rank => Ok(*self),
             Ok(sizes) => Ok(Self { sizes, unknown, has_rank: true }),
             Err(error) => Err(error),
@@ -100,8 +100,8 @@ impl PartialShape {
     }
 
     /// The shape of one row. A scalar has none, and an unknown rank stays unknown.
-    pub const fn unbatched(&self) -> Result<Self, TensorError> {
-        match self.sizes.unbatched() {
+    pub const fn unbatch(&self) -> Result<Self, TensorError> {
+        match self.sizes.unbatch() {
             _ if !self.has_rank => Ok(*self),
             Ok(sizes) => Ok(Self { sizes, unknown: self.unknown >> 1, has_rank: true }),
             Err(error) => Err(error),

@@ -90,7 +90,7 @@ impl Shape {
 
     /// The shape of `rows` tensors of this shape, stacked.
     #[inline]
-    pub const fn batched(&self, rows: usize) -> Result<Self, TensorError> {
+    pub const fn batch(&self, rows: usize) -> Result<Self, TensorError> {
         if self.rank() == MAX_RANK {
             return Err(TensorError::TooManyDims { rank: MAX_RANK + 1 });
         }
@@ -101,7 +101,7 @@ impl Shape {
 
     /// The shape of one row. A scalar has none.
     #[inline]
-    pub const fn unbatched(&self) -> Result<Self, TensorError> {
+    pub const fn unbatch(&self) -> Result<Self, TensorError> {
         if self.rank == 0 {
             return Err(TensorError::Axis { axis: 0, rank: 0 });
         }

@@ -5,6 +5,7 @@ use crate::wire::Sink;
 
 /// One input of [`join`].
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Operand<'a, T> {
     /// One string, which goes into every result.
     Scalar(T),
@@ -24,7 +25,7 @@ pub enum Operand<'a, T> {
 /// let operands = [Operand::Scalar("key"), Operand::Each(&["1", "2"])];
 /// for (joined, expected) in join(&operands, b"_")?.zip([b"key_1", b"key_2"]) {
 ///     let mut key = List::new([0; 8]);
-///     joined.write(&mut key)?;
+///     joined.write_to(&mut key)?;
 ///     assert_eq!(*key, *expected);
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -54,7 +55,7 @@ pub struct Joined<'a, T> {
 
 impl<T: AsRef<[u8]>> Joined<'_, T> {
     /// Writes the string. [`measure`](crate::wire::measure) gives its length.
-    pub fn write<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
+    pub fn write_to<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
         for (position, operand) in self.operands.iter().enumerate() {
             if position > 0 {
                 sink.write(self.separator)?;

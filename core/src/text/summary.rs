@@ -35,7 +35,7 @@ impl<'a, T: Copy + Into<Value<'a>>> Summary<'a, T> {
     }
 
     /// Shows this many items at each end of a dimension; `NonZeroUsize::MAX` shows all.
-    pub fn edge(self, items: NonZeroUsize) -> Self {
+    pub fn with_edge(self, items: NonZeroUsize) -> Self {
         Self { edge: items.get(), ..self }
     }
 

@@ -23,6 +23,9 @@ impl Unknown {
     pub const DEFAULT: Self = Self::Id(-1);
 
     /// The id of `word`, which is not among a vocabulary's `known` words.
+    ///
+    /// No part of the API: public for `feedline-alloc`.
+    #[doc(hidden)]
     pub fn id(self, word: &[u8], known: usize) -> i64 {
         match self {
             Self::Id(id) => id,
@@ -62,7 +65,7 @@ impl<'a, const N: usize> Vocabulary<'a, N> {
 
     /// Sets the ids of the words that it lacks.
     #[must_use]
-    pub const fn unknown(self, unknown: Unknown) -> Self {
+    pub const fn with_unknown(self, unknown: Unknown) -> Self {
         Self { unknown, ..self }
     }
 

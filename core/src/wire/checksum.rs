@@ -17,6 +17,7 @@ impl<C: Checksum + ?Sized> Checksum for &mut C {
 
 /// CRC-32C in software, with a table of 1 KiB.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Portable;
 
 impl Checksum for Portable {
@@ -30,12 +31,18 @@ impl Checksum for Portable {
 }
 
 /// A CRC as TensorFlow stores it, scrambled so that data holding CRCs still checks well.
+///
+/// No part of the API: public for tests that spell files byte by byte.
+#[doc(hidden)]
 #[inline]
 pub const fn mask(crc: u32) -> u32 {
     crc.rotate_right(15).wrapping_add(0xa282_ead8)
 }
 
 /// A sink that keeps the CRC of what passes through it.
+///
+/// No part of the API: public for `feedline-alloc`.
+#[doc(hidden)]
 #[derive(Debug)]
 pub struct Checksummed<S, C> {
     sink: S,

@@ -2,6 +2,7 @@ use core::fmt;
 
 /// Reads values off the front of a byte slice, and knows how far it has come.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Cursor<'a> {
     rest: &'a [u8],
     /// The offset of the end of `rest` in the outermost input.

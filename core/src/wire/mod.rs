@@ -18,11 +18,13 @@
 
 mod checksum;
 mod cursor;
+#[doc(hidden)]
 pub mod proto;
 mod sink;
 mod snapshot;
 
 pub use checksum::{Checksum, Checksummed, Portable, mask};
 pub use cursor::{Cursor, Fault, Malformed};
-pub use sink::{Counter, Sink, measure, varint_len};
+pub(crate) use sink::varint_len;
+pub use sink::{Counter, Sink, measure};
 pub use snapshot::{RestoreError, Snapshot};

@@ -1,5 +1,7 @@
 //! Protobuf's wire format, without schemas or generated code.
 //!
+//! No part of the API: public for tests that spell messages field by field.
+//!
 //! ```
 //! use feedline_core::buffer::List;
 //! use feedline_core::wire::Cursor;
@@ -127,12 +129,6 @@ pub fn write_varint<S: Sink>(sink: &mut S, number: u32, value: u64) -> Result<()
 /// Writes a `fixed32` field, or the bits of a `float`.
 pub fn write_fixed32<S: Sink>(sink: &mut S, number: u32, value: u32) -> Result<(), S::Error> {
     sink.write_varint(tag(number, FIXED32))?;
-    sink.write(&value.to_le_bytes())
-}
-
-/// Writes a `fixed64` field, or the bits of a `double`.
-pub fn write_fixed64<S: Sink>(sink: &mut S, number: u32, value: u64) -> Result<(), S::Error> {
-    sink.write_varint(tag(number, FIXED64))?;
     sink.write(&value.to_le_bytes())
 }
 

@@ -26,7 +26,7 @@ pub trait Sink {
 
 /// How many bytes `value` takes as a varint: 1 to 10.
 #[inline]
-pub const fn varint_len(value: u64) -> usize {
+pub(crate) const fn varint_len(value: u64) -> usize {
     (value | 1).ilog2() as usize / 7 + 1
 }
 

@@ -10,6 +10,7 @@ use crate::{Error, Result};
 ///
 /// An error, or an element that does not fit, ends the batch like the end of the input.
 /// The error comes next, and then batching goes on if the input does.
+#[must_use = "a dataset gives nothing unless it is iterated"]
 pub struct Batches<I, T, C = Stack<T>> {
     input: Input<I>,
     buckets: Buckets<Vec<usize>>,

@@ -32,20 +32,3 @@ pub use feedline_alloc::batch::*;
 pub use joined::Joined;
 pub use pipeline::Pipeline;
 pub use source::Source;
-
-use crate::Error;
-
-impl From<ColumnsError> for Error {
-    fn from(error: ColumnsError) -> Self {
-        Self::config(error)
-    }
-}
-
-impl From<BatchError> for Error {
-    fn from(error: BatchError) -> Self {
-        match error {
-            BatchError::ZeroSize | BatchError::Boundary { .. } => Self::config(error),
-            _ => Self::data(error),
-        }
-    }
-}

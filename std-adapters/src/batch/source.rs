@@ -31,7 +31,7 @@ impl<T: 'static> Source<T> {
     /// States the spec of the elements, so that a pipeline in which it cannot fit is
     /// refused when it is built.
     #[must_use]
-    pub fn spec(self, spec: impl Into<SpecBuf>) -> Self {
+    pub fn with_spec(self, spec: impl Into<SpecBuf>) -> Self {
         Self { spec: Some(spec.into()), ..self }
     }
 

@@ -11,10 +11,7 @@ use crate::tensor::{
     AnyList, Append, DType, Dense, DenseBuf, Dynamic, Scalar, Shape, Store, TensorError, Values,
 };
 use crate::wire::{Hardware, IoSink};
-use crate::{Error, ErrorKind, Result};
-
-/// No Snappy block grows by more than this when it is decompressed.
-const MAX_SNAPPY_EXPANSION: usize = 32;
+use crate::{Error, ErrorKind, Result, snappy};
 
 type ValueList = AnyList<Heap<u64>, Heap<u32>>;
 
@@ -185,12 +182,7 @@ fn contents(block: Block<'_>) -> Result<Cow<'_, [u8]>, BundleError> {
     if !block.is_compressed {
         return Ok(block.bytes.into());
     }
-    let is_possible = |len| len / MAX_SNAPPY_EXPANSION <= block.bytes.len();
-    if !snap::raw::decompress_len(block.bytes).is_ok_and(is_possible) {
-        return Err(BundleError::Corrupt);
-    }
-    let bytes = snap::raw::Decoder::new().decompress_vec(block.bytes);
-    bytes.map(Cow::Owned).map_err(|_| BundleError::Corrupt)
+    snappy::decompress(block.bytes).map(Cow::Owned).map_err(|_| BundleError::Corrupt)
 }
 
 /// The values of `slices`, given one slice after another, in the order of the `whole` tensor.

@@ -1,6 +1,26 @@
 //! TensorFlow's formats, with the files and compression that the core leaves out.
+//!
+//! ```
+//! use feedline::format::example::{Example, ExampleView, Feature};
+//! use feedline::format::tfrecord::{Compression, Reader, Writer};
+//! # let dir = tempfile::tempdir()?;
+//! # let path = dir.path().join("labels.tfrecord.gz");
+//!
+//! let mut writer = Writer::create(&path, Compression::Gzip)?;
+//! writer.write(&Example::new(&[("label", Feature::Ints(&[3]))]))?;
+//! writer.finish()?;
+//!
+//! let mut reader = Reader::open(&path)?;
+//! assert!(reader.advance()?);
+//! let example = ExampleView::new(reader.current().data)?;
+//! assert!(example.get("label").unwrap().ints().eq([3]));
+//! # Ok::<(), feedline::Error>(())
+//! ```
 
 pub mod compressed_element;
 pub mod tfrecord;
 
-pub use feedline_core::format::{bundle, example, structured_value, tensor_proto};
+// No part of the API: the bytes below `checkpoint`.
+#[doc(hidden)]
+pub use feedline_core::format::bundle;
+pub use feedline_core::format::{example, structured_value, tensor_proto};

@@ -7,6 +7,7 @@ use crate::queue::{Stage, at_least_one};
 /// The adapter of [`Dataset::interleave`](super::Dataset::interleave), in TensorFlow's order.
 ///
 /// A dataset that ends gives up its turn, and its place is refilled on the next visit.
+#[must_use = "a dataset gives nothing unless it is iterated"]
 pub struct Interleave<I, D> {
     sources: Fuse<I>,
     block: usize,

@@ -9,7 +9,7 @@
 //! use feedline::random::Philox;
 //!
 //! let mut stages = Vec::new();
-//! let epoch = |epoch| (0..100u32).map(Ok).shard(2, 0)?.shuffle(16, Philox::for_epoch(7, epoch));
+//! let epoch = |epoch| (0..100u32).map(Ok).shard(0, 2)?.shuffle(16, Philox::for_epoch(7, epoch));
 //! let squares = iter::repeat(Some(3), epoch)?
 //!     .parallel_map(2, |n| Ok(n * n))?.named("square").watched(&mut stages)
 //!     .prefetch(8)?.watched(&mut stages);
@@ -52,18 +52,18 @@ pub(crate) use input::Input;
 pub use interleave::Interleave;
 pub(crate) use parallel::check_threads;
 pub use parallel::{ParallelMap, Prefetch};
-use rand_core::Rng;
 pub use repeat::{Repeat, repeat};
-pub use shard::Shard;
+pub use shard::Sharded;
 pub use shared::SharedDataset;
 pub use shuffle::Shuffle;
 pub use unbatch::Unbatched;
-pub use window::Window;
+pub use window::Windowed;
 
 use crate::Result;
 use crate::batch::{Assemble, Batches, Batching, Unbatch};
 #[doc(no_inline)]
 pub use crate::queue::Staged;
+use crate::random::rand_core::Rng;
 
 /// Adapters for any iterator of results. A size or count of zero is refused.
 ///
@@ -91,18 +91,18 @@ pub trait Dataset<T>: Iterator<Item = Result<T>> + Sized {
         Unbatched::new(self)
     }
 
-    /// Keeps the elements whose position, divided by `count`, leaves `index`. Every
-    /// shard gets every error.
-    fn shard(self, count: usize, index: usize) -> Result<Shard<Self>> {
-        Shard::new(self, count, index)
+    /// Keeps shard `index` of `count`: the elements whose position, divided by `count`,
+    /// leaves `index`. Every shard gets every error.
+    fn shard(self, index: usize, count: usize) -> Result<Sharded<Self>> {
+        Sharded::new(self, index, count)
     }
 
-    /// Gives `size` neighbours at a time, starting `shift` further on each time.
-    fn window(self, size: usize, shift: usize) -> Result<Window<Self, T>>
+    /// Gives `size` neighbours at a time, starting `hop` further on each time.
+    fn window(self, size: usize, hop: usize) -> Result<Windowed<Self, T>>
     where
         T: Clone,
     {
-        Window::new(self, size, shift)
+        Windowed::new(self, size, hop)
     }
 
     /// Opens `cycle` of these datasets at once, and takes `block` elements from each in turn.

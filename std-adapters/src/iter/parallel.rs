@@ -8,6 +8,7 @@ use crate::queue::{self, Receiver, Sender, Stage, Staged, at_least_one};
 use crate::{Error, Result};
 
 /// The adapter of [`Dataset::prefetch`](super::Dataset::prefetch).
+#[must_use = "a dataset gives nothing unless it is iterated"]
 pub struct Prefetch<T> {
     results: Receiver<Result<T>>,
     stage: Stage,
@@ -41,6 +42,7 @@ impl<T> Iterator for Prefetch<T> {
 /// The adapter of [`Dataset::parallel_map`](super::Dataset::parallel_map).
 ///
 /// It works about two elements ahead for each thread.
+#[must_use = "a dataset gives nothing unless it is iterated"]
 pub struct ParallelMap<U> {
     /// Which thread took each element, in the order of the input.
     takers: Receiver<usize>,

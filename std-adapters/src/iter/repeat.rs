@@ -18,6 +18,7 @@ where
 }
 
 /// The dataset of [`repeat`].
+#[must_use = "a dataset gives nothing unless it is iterated"]
 pub struct Repeat<F, D> {
     open: F,
     epochs: std::ops::Range<u64>,

@@ -3,7 +3,8 @@ use crate::{Error, Result};
 
 /// The adapter of [`Dataset::shard`](super::Dataset::shard). The elements of other
 /// shards count as dropped.
-pub struct Shard<I> {
+#[must_use = "a dataset gives nothing unless it is iterated"]
+pub struct Sharded<I> {
     source: I,
     count: usize,
     /// How many elements come before the next of this shard.
@@ -11,10 +12,10 @@ pub struct Shard<I> {
     stage: Stage,
 }
 
-staged!(Shard<I>);
+staged!(Sharded<I>);
 
-impl<I> Shard<I> {
-    pub(super) fn new(source: I, count: usize, index: usize) -> Result<Self> {
+impl<I> Sharded<I> {
+    pub(super) fn new(source: I, index: usize, count: usize) -> Result<Self> {
         if index >= at_least_one(count, "the number of shards", "shard")? {
             let error = Error::config(format!("there is no shard {index} of {count}"));
             return Err(error.in_stage("shard").with_remedy("count shards from 0"));
@@ -23,7 +24,7 @@ impl<I> Shard<I> {
     }
 }
 
-impl<T, I: Iterator<Item = Result<T>>> Iterator for Shard<I> {
+impl<T, I: Iterator<Item = Result<T>>> Iterator for Sharded<I> {
     type Item = Result<T>;
 
     fn next(&mut self) -> Option<Result<T>> {

@@ -8,6 +8,7 @@ use crate::{Error, Result};
 /// The adapter of [`Dataset::shared`](super::Dataset::shared).
 ///
 /// If the dataset panics, every clone gets that as an error, and then ends.
+#[must_use = "a dataset gives nothing unless it is iterated"]
 pub struct SharedDataset<T> {
     source: Arc<Turns<Source<T>>>,
     told_panic: bool,

@@ -1,12 +1,12 @@
-use rand_core::Rng;
-
 use super::input::Input;
 use crate::buffer::Heap;
 use crate::queue::{Queue, ShuffleQueue, Stage, at_least_one};
 use crate::random::Philox;
+use crate::random::rand_core::Rng;
 use crate::{Error, Result};
 
 /// The adapter of [`Dataset::shuffle`](super::Dataset::shuffle).
+#[must_use = "a dataset gives nothing unless it is iterated"]
 pub struct Shuffle<I, T, R = Philox> {
     input: Input<I>,
     buffer: ShuffleQueue<T, Heap<Option<T>>, R>,

@@ -5,6 +5,7 @@ use crate::queue::Stage;
 use crate::{Error, Result};
 
 /// The adapter of [`Dataset::unbatch`](super::Dataset::unbatch).
+#[must_use = "a dataset gives nothing unless it is iterated"]
 pub struct Unbatched<I, R> {
     batches: I,
     rows: VecDeque<R>,

@@ -15,10 +15,11 @@ use crate::queue::{Stage, at_least_one};
 /// assert_eq!(windows.collect::<Result<Vec<_>, _>>()?, [[0, 2, 4], [2, 4, 6]]);
 /// # Ok::<(), feedline::Error>(())
 /// ```
-pub struct Window<I, T> {
+#[must_use = "a dataset gives nothing unless it is iterated"]
+pub struct Windowed<I, T> {
     input: Input<I>,
     size: usize,
-    shift: usize,
+    hop: usize,
     stride: usize,
     drop_remainder: bool,
     /// The elements from the start of the next window on, and whether each has been in one.
@@ -28,14 +29,14 @@ pub struct Window<I, T> {
     stage: Stage,
 }
 
-staged!(Window<I, T>);
+staged!(Windowed<I, T>);
 
-impl<T: Clone, I: Iterator<Item = Result<T>>> Window<I, T> {
-    pub(super) fn new(source: I, size: usize, shift: usize) -> Result<Self> {
+impl<T: Clone, I: Iterator<Item = Result<T>>> Windowed<I, T> {
+    pub(super) fn new(source: I, size: usize, hop: usize) -> Result<Self> {
         Ok(Self {
             input: Input::new(source),
             size: at_least_one(size, "the size", "window")?,
-            shift: at_least_one(shift, "the shift", "window")?,
+            hop: at_least_one(hop, "the hop", "window")?,
             stride: 1,
             drop_remainder: false,
             held: VecDeque::new(),
@@ -50,7 +51,6 @@ impl<T: Clone, I: Iterator<Item = Result<T>>> Window<I, T> {
     }
 
     /// Leaves out the short windows at the end.
-    #[must_use]
     pub fn drop_remainder(self) -> Self {
         Self { drop_remainder: true, ..self }
     }
@@ -62,7 +62,7 @@ impl<T: Clone, I: Iterator<Item = Result<T>>> Window<I, T> {
     }
 }
 
-impl<T: Clone, I: Iterator<Item = Result<T>>> Iterator for Window<I, T> {
+impl<T: Clone, I: Iterator<Item = Result<T>>> Iterator for Windowed<I, T> {
     type Item = Result<Vec<T>>;
 
     fn next(&mut self) -> Option<Result<Vec<T>>> {
@@ -89,8 +89,8 @@ impl<T: Clone, I: Iterator<Item = Result<T>>> Iterator for Window<I, T> {
             item.clone()
         });
         let window = window.collect();
-        self.to_skip = self.shift.saturating_sub(len);
-        self.release(self.shift.min(len));
+        self.to_skip = self.hop.saturating_sub(len);
+        self.release(self.hop.min(len));
         Some(Ok(window))
     }
 }

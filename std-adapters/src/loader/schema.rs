@@ -281,7 +281,7 @@ impl FeatureSpec {
     }
 
     fn spec(&self, rows: Option<usize>) -> Result<TensorSpec, StructureError> {
-        let (dtype, shape) = (self.kind.dtype(), self.row_shape()?.batched(rows)?);
+        let (dtype, shape) = (self.kind.dtype(), self.row_shape()?.batch(rows)?);
         let ragged_rank = 1 + self.keys.len() + usize::from(self.per_step);
         Ok(match self.layout {
             Layout::Dense | Layout::Padded => TensorSpec::dense(dtype, shape),
@@ -296,14 +296,14 @@ impl FeatureSpec {
         match self.layout {
             Layout::Dense => Ok(inner),
             Layout::Sparse if !self.keys.is_empty() => Ok(inner),
-            Layout::Padded => inner.batched(None),
-            _ if self.per_step => inner.batched(None)?.batched(None),
+            Layout::Padded => inner.batch(None),
+            _ if self.per_step => inner.batch(None)?.batch(None),
             _ => {
                 let add = |shape: PartialShape, key: &Key| match *key {
-                    Key::Uniform(len) => shape.batched(Some(len)),
-                    Key::Feature(..) => shape.batched(None),
+                    Key::Uniform(len) => shape.batch(Some(len)),
+                    Key::Feature(..) => shape.batch(None),
                 };
-                self.keys.iter().rev().try_fold(inner, add)?.batched(None)
+                self.keys.iter().rev().try_fold(inner, add)?.batch(None)
             }
         }
     }

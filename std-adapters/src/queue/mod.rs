@@ -53,9 +53,3 @@ pub(crate) fn at_least_one(value: usize, setting: &str, stage: &str) -> Result<u
         _ => Ok(value),
     }
 }
-
-impl From<SettingError> for Error {
-    fn from(error: SettingError) -> Self {
-        Self::config(error)
-    }
-}

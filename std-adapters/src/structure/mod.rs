@@ -9,11 +9,3 @@
 //! ```
 
 pub use feedline_alloc::structure::*;
-
-use crate::Error;
-
-impl From<StructureError> for Error {
-    fn from(error: StructureError) -> Self {
-        Self::data(error)
-    }
-}

@@ -111,7 +111,7 @@ fn has_long_varint(ends: u64) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use rand_core::Rng;
+    use crate::random::rand_core::Rng;
 
     use super::*;
     use crate::random::{Philox, below};

@@ -6,7 +6,7 @@
 
 use feedline::buffer::Heap;
 use feedline::feed::{Channel, Feed, Recipe};
-use feedline::queue::{ByteFifo, Fifo, Producer, Queue, ShuffleQueue};
+use feedline::queue::{ByteFifo, EpochProducer, Fifo, Queue, ShuffleQueue};
 use feedline::random::Philox;
 use feedline::sequence::{
     ElementSaver, ElementSequence, Handle, Sequence, Settings, Slot, SparseTable, StateSaver,
@@ -91,7 +91,7 @@ fn stages() -> Vec<Box<dyn Stage>> {
             |queue, number| _ = (queue.push(&[number; 3]), queue.push(&[]), queue.pop()),
         ),
         stage(
-            || Producer::range(0..5).unwrap().shuffle(3).forever(),
+            || EpochProducer::range(0..5).unwrap().shuffle(3).forever(),
             |rows, _| assert!(rows.next().is_none_or(|row| row < 5)),
         ),
         stage(

@@ -40,7 +40,7 @@ fn repeating_for_ever_ends_at_an_epoch_with_no_element() {
 
 #[test]
 fn shards_are_disjoint_and_complete_and_may_be_empty() {
-    let shard = |len, index| all(numbers(len).shard(3, index).unwrap());
+    let shard = |len, index| all(numbers(len).shard(index, 3).unwrap());
     assert_eq!([0, 1, 2].map(|index| shard(7, index)), [&[0, 3, 6][..], &[1, 4], &[2, 5]]);
     assert!(shard(2, 2).is_empty());
 }
@@ -51,7 +51,7 @@ fn an_error_comes_after_all_before_it_and_the_rest_follows() -> Result<()> {
     shuffled.split_mut(Option::is_none).for_each(<[_]>::sort_unstable);
     assert_eq!(shuffled, [Some(0), Some(1), Some(2), None, Some(3), Some(4)]);
 
-    assert_eq!(story(broken().shard(2, 1)?), "1 <bad> 3");
+    assert_eq!(story(broken().shard(1, 2)?), "1 <bad> 3");
     assert_eq!(story(broken().window(2, 1)?), "[0, 1] [1, 2] [2] <bad> [3, 4] [4]");
     let inputs = [Ok(broken()), Err(fault("gone")), Ok(broken())];
     let expected = "0 1 <gone> 0 1 2 <bad> 2 <bad> 3 4 3 4";
@@ -64,7 +64,7 @@ fn an_error_comes_after_all_before_it_and_the_rest_follows() -> Result<()> {
 #[test]
 fn counters_account_for_every_element() -> Result<()> {
     let mut stages = Vec::new();
-    let shard = numbers(22).shard(2, 0)?.watched(&mut stages);
+    let shard = numbers(22).shard(0, 2)?.watched(&mut stages);
     let shuffle = shard.shuffle(4, Philox::new(1))?.named("mix").watched(&mut stages);
     assert_eq!(shuffle.window(2, 3)?.stride(3)?.drop_remainder().watched(&mut stages).count(), 3);
     let expected = [

@@ -1,7 +1,7 @@
 //! Snapshots that the first release wrote. Every later one must go on from them, so the
 //! files are never written again.
 
-use feedline::queue::{ByteFifo, Fifo, PopError, Producer, Queue, ShuffleQueue};
+use feedline::queue::{ByteFifo, EpochProducer, Fifo, PopError, Queue, ShuffleQueue};
 use feedline::random::{Philox, below};
 use feedline::wire::Snapshot;
 use feedline_tests::root;
@@ -49,7 +49,7 @@ fn a_byte_queue_gives_its_elements_and_takes_more() {
 #[test]
 fn a_producer_gives_the_rest_of_its_epoch_and_then_the_next() {
     const GIVEN_IN_EPOCH_1: [u64; 3] = [3, 7, 1];
-    let fresh = Producer::range(0..8).unwrap().shuffle(7).epochs(3).unwrap();
+    let fresh = EpochProducer::range(0..8).unwrap().shuffle(7).epochs(3).unwrap();
     let producer = resumed("producer", fresh.clone());
     assert_eq!(producer.epoch(), 1);
     let mut rows: Vec<u64> = GIVEN_IN_EPOCH_1.into_iter().chain(producer).collect();

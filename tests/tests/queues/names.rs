@@ -1,7 +1,7 @@
 //! TensorFlow's `shared_name` and iterator handles.
 
 use feedline::iter::{Dataset, SharedDataset};
-use feedline::queue::{Named, Producer, Staged};
+use feedline::queue::{EpochProducer, Named, Staged};
 use feedline::registry::{OpenError, Registry, Shared};
 
 use crate::all;
@@ -18,9 +18,9 @@ fn a_producers_queue_is_found_by_its_name() {
         assert_eq!(receiver.stage().name(), NAME);
         assert!(producer.eq(all(receiver)));
     }
-    check(Producer::items(["to", "be", "or", "not", "to", "be"]).unwrap().shuffle(1));
-    check(Producer::range(0..5).unwrap().shuffle(1));
-    check(Producer::items(["A", "B", "D", "G"]).unwrap().beside([7, 3, 5, 2]).unwrap());
+    check(EpochProducer::items(["to", "be", "or", "not", "to", "be"]).unwrap().shuffle(1));
+    check(EpochProducer::range(0..5).unwrap().shuffle(1));
+    check(EpochProducer::items(["A", "B", "D", "G"]).unwrap().beside([7, 3, 5, 2]).unwrap());
 }
 
 #[test]

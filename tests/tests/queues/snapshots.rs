@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use feedline::buffer::{Heap, TooSmall};
-use feedline::queue::{self, ByteFifo, Fifo, Producer, Queue, ShuffleQueue};
+use feedline::queue::{self, ByteFifo, EpochProducer, Fifo, Queue, ShuffleQueue};
 use feedline::random::Philox;
 use feedline::wire::{Cursor, RestoreError, Snapshot};
 use feedline_tests::{hex, seeded};
@@ -58,7 +58,7 @@ fn a_byte_queue_resumes_and_is_full_at_the_same_moments() {
 
 #[test]
 fn a_producer_resumes_after_every_row_and_at_the_edges_of_epochs() {
-    let fresh = || Producer::range(10..17).unwrap().epochs(20).unwrap();
+    let fresh = || EpochProducer::range(10..17).unwrap().epochs(20).unwrap();
     check_resumes(fresh, |producer, _, _| producer.next());
     check_resumes(|| fresh().shuffle(3), |producer, _, _| producer.next());
 }
@@ -84,7 +84,7 @@ fn the_bytes_of_each_snapshot_are_pinned() {
     let mut shuffled = ShuffleQueue::new([0u8; 4], 1, Philox::with_key(5, 6)).unwrap();
     shuffled.push(9).unwrap();
     shuffled.close();
-    let mut producer = Producer::range(0..3).unwrap().shuffle(7).forever();
+    let mut producer = EpochProducer::range(0..3).unwrap().shuffle(7).forever();
     producer.nth(3);
     let cases = [
         (saved(&wrapped_fifo()), "fifo", "07  02 00 02 0200 0304"),
@@ -122,7 +122,7 @@ fn other_settings_are_refused_by_name_and_change_nothing() {
     }
     let other = |setting, saved, current| RestoreError::OtherSetting { setting, saved, current };
     let too_small = |needed, capacity| RestoreError::TooSmall(TooSmall { needed, capacity });
-    let (rows, shuffled) = (|len| Producer::range(0..len).unwrap(), queue::shuffled::<u8>);
+    let (rows, shuffled) = (|len| EpochProducer::range(0..len).unwrap(), queue::shuffled::<u8>);
 
     assert_eq!(refusal(queue::fifo::<u32>(2), &wrapped_fifo()), other("item size", 2, 4));
     assert_eq!(refusal(queue::fifo::<u16>(1), &wrapped_fifo()), too_small(2, 1));
@@ -148,5 +148,5 @@ fn any_state_is_refused_whole_or_leaves_a_working_stage() {
     }
     check(wrapped_fifo, |queue| assert_eq!(queue.len(), queue.clear()));
     check(wrapped_bytes, |queue| (0..queue.len()).for_each(|_| assert!(queue.pop().is_ok())));
-    check(|| Producer::range(0..3).unwrap().forever(), |rows| assert!(rows.next().is_some()));
+    check(|| EpochProducer::range(0..3).unwrap().forever(), |rows| assert!(rows.next().is_some()));
 }

@@ -73,7 +73,7 @@ fn tensors_are_summarised_as_in_tensorflow() {
         let values: Vec<_> = values.iter().map(|json| value(dtype, json)).collect();
         let shape: Vec<usize> = from_value(case["shape"].clone()).unwrap();
         let edge = from_value(case["edge"].clone()).unwrap_or(NonZeroUsize::MAX);
-        let summary = Summary::new(&values, &shape).unwrap().edge(edge);
+        let summary = Summary::new(&values, &shape).unwrap().with_edge(edge);
         assert_eq!(format("<{}>", &[&summary]).unwrap().to_string(), case["text"], "{case}");
     }
 }
@@ -104,17 +104,18 @@ fn both_vocabularies_give_tensorflows_ids_and_buckets() {
 
     let case = &ANSWERS["lookups"]["text"];
     let words: [String; 6] = from_value(case["words"].clone()).unwrap();
-    let sorted = Vocabulary::new(words.each_ref().map(String::as_str)).unwrap().unknown(buckets);
-    let hashed = HashVocabulary::new(&words).unwrap().unknown(buckets);
+    let sorted =
+        Vocabulary::new(words.each_ref().map(String::as_str)).unwrap().with_unknown(buckets);
+    let hashed = HashVocabulary::new(&words).unwrap().with_unknown(buckets);
     for (key, id) in list(&case["keys"]).iter().zip(list(&case["ids"])) {
         let key = key.as_str().unwrap();
         assert_eq!([sorted.id(key), hashed.id(key)], [id.as_i64().unwrap(); 2], "{key}");
     }
 
     let case = &ANSWERS["lookups"]["integers"];
-    let sorted = vocabulary!["10", "-3", "7"].unknown(buckets);
+    let sorted = vocabulary!["10", "-3", "7"].with_unknown(buckets);
     let hashed = HashVocabulary::new(list(&case["words"]).iter().map(Json::to_string));
-    let hashed = hashed.unwrap().unknown(buckets);
+    let hashed = hashed.unwrap().with_unknown(buckets);
     for (key, id) in list(&case["keys"]).iter().zip(list(&case["ids"])) {
         let key = key.as_i64().unwrap();
         let ours = [sorted.id_of_integer(key), hashed.id_of_integer(key)];

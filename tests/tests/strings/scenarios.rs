@@ -11,8 +11,8 @@ use rand::RngExt;
 fn joined(operands: &[Operand<'_, &str>], separator: &str) -> Result<Vec<String>, TextError> {
     let write = |joined: Joined<'_, &str>| {
         let mut bytes = List::new([0; 64]);
-        joined.write(&mut bytes).unwrap();
-        assert_eq!(measure(|sink| joined.write(sink)), bytes.len());
+        joined.write_to(&mut bytes).unwrap();
+        assert_eq!(measure(|sink| joined.write_to(sink)), bytes.len());
         String::from_utf8(bytes.to_vec()).unwrap()
     };
     Ok(join(operands, separator.as_bytes())?.map(write).collect())
@@ -134,8 +134,8 @@ fn both_vocabularies_agree_with_searching_a_list() {
         words.extend(Some(word()).filter(|word| !words.contains(word)));
     }
     let sorted = Vocabulary::<203>::new(std::array::from_fn(|id| &*words[id])).unwrap();
-    let sorted = sorted.unknown(Unknown::Id(-7));
-    let hashed = HashVocabulary::new(&words).unwrap().unknown(Unknown::Id(-7));
+    let sorted = sorted.with_unknown(Unknown::Id(-7));
+    let hashed = HashVocabulary::new(&words).unwrap().with_unknown(Unknown::Id(-7));
     for key in words.iter().cloned().chain((0..500).map(|_| word())) {
         let position = words.iter().position(|word| *word == key);
         let id = position.map_or(-7, |id| id as i64);

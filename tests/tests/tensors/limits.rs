@@ -16,7 +16,7 @@ fn an_invalid_tensor_is_refused_with_its_place_and_cause() {
     let refusals = [
         (Dense::new(&[1, 2, 3], [2, 2]).err(), "expected 4 items, found 3"),
         (Shape::new(&[1; 9]).err(), "rank 9 is above the limit of 8"),
-        (Shape::of([1; 8]).batched(1).err(), "rank 9 is above the limit of 8"),
+        (Shape::of([1; 8]).batch(1).err(), "rank 9 is above the limit of 8"),
         (Dense::scalar(&1).row(0).err(), "no dimension 0 at rank 0"),
         (Dense::vector(&[1]).slice_rows(0..2).err(), "2 is out of range for size 1"),
         (DenseBuf::from_nested(&[vec![1], vec![]]).err(), "dimension 1: expected size 1, found 0"),

@@ -225,10 +225,10 @@ fn partial_shapes_relate_as_in_tensorflow() -> Result<(), TensorError> {
     assert!(!left.is_compatible_with([Some(3), None]) && !left.is_compatible_with([None]));
     assert_eq!(left.common_supertype(Shape::of([2, 5])).to_string(), "[2,?]");
     assert_eq!(left.common_supertype([None]).to_string(), "<unknown>");
-    assert_eq!(right.batched(Some(32))?.to_string(), "[32,?,3]");
-    assert_eq!(right.batched(None)?.unbatched()?, right);
-    assert_eq!(PartialShape::UNKNOWN.unbatched()?, PartialShape::UNKNOWN);
-    assert!(PartialShape::SCALAR.unbatched().is_err());
+    assert_eq!(right.batch(Some(32))?.to_string(), "[32,?,3]");
+    assert_eq!(right.batch(None)?.unbatch()?, right);
+    assert_eq!(PartialShape::UNKNOWN.unbatch()?, PartialShape::UNKNOWN);
+    assert!(PartialShape::SCALAR.unbatch().is_err());
     Ok(())
 }
 

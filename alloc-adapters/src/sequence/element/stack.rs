@@ -45,9 +45,9 @@ pub(super) fn stack_dense<'a>(
     pieces: impl Iterator<Item = Piece<'a, DenseBuf>>,
 ) -> Result<AnyTensorBuf, TensorError> {
     let (dtype, row_shape) = (batched.dtype(), row_shape(batched)?);
-    let shape = row_shape.batched(rows)?;
+    let shape = row_shape.batch(rows)?;
     let (row_len, step_len) =
-        (row_shape.count()?, row_shape.unbatched().map_or(Ok(1), |step| step.count())?);
+        (row_shape.count()?, row_shape.unbatch().map_or(Ok(1), |step| step.count())?);
     let mut words = Heap::new();
     words.grow_to(shape.count()?.saturating_mul(dtype.size().unwrap_or(0)).div_ceil(8))?;
 
@@ -94,7 +94,7 @@ fn push_sparse<I: Index>(
 ) -> Result<(), TensorError> {
     let Some(start) = start else { return out.push(sparse) };
     let (unroll, rank) = (row_shape.dim(0)?, sparse.shape().rank());
-    let shape = sparse.shape().unbatched()?.batched(unroll)?;
+    let shape = sparse.shape().unbatch()?.batch(unroll)?;
     let entries = sparse.first_entry(start)..sparse.first_entry(start.saturating_add(unroll));
 
     let indices = sparse.indices()[entries.start * rank..entries.end * rank].iter();

@@ -3,6 +3,8 @@
 //! The index is a table of sorted keys. The empty key holds the [`Header`], and each tensor's
 //! name its [`Entry`]. This module has the bytes; `feedline::checkpoint` has the files.
 //!
+//! No part of the API: public for `feedline`.
+//!
 //! ```
 //! use feedline_core::buffer::List;
 //! use feedline_core::format::bundle::{self, Block, Entry, Header, Pairs};

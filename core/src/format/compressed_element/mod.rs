@@ -3,6 +3,8 @@
 //! The message holds one block of data and a description of each tensor in it. The block is
 //! compressed with Snappy, which the `feedline` crate adds; here it is the caller's part.
 //!
+//! No part of the API: public for `feedline`.
+//!
 //! ```
 //! use feedline_core::buffer::List;
 //! use feedline_core::format::compressed_element::{self, Message};

@@ -91,7 +91,7 @@ impl<W: Buffer<Item = u64>, O: Buffer<Item = u32>> Scratch<W, O> {
             (row_shape, rows) = (row_shape.merge(row.shape())?, rows + 1);
             self.values.push_all(row.values())?;
         }
-        Ok(Dense::new(self.values.values(), smallest(row_shape).batched(rows)?)?)
+        Ok(Dense::new(self.values.values(), smallest(row_shape).batch(rows)?)?)
     }
 
     /// Joins the values of `protos` in `numbers`, and returns their shapes.

@@ -16,6 +16,7 @@ use crate::tensor::{
 /// | `fixed`, then [`per_step`](Self::per_step) | steps of `shape` | `[rows, ?, shape…]` |
 /// | `varying`, then `per_step` | steps of any number of items | `[rows, ?, ?, shape…]` |
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct ColumnSpec<'a> {
     pub(super) name: &'a str,
     pub(super) kind: Kind,
@@ -114,7 +115,7 @@ where
     /// batch with [`to_dense`](Ragged::to_dense), or a sparse one with
     /// [`to_sparse`](Ragged::to_sparse).
     pub fn view(&self) -> Result<Ragged<'_, AnyValues<'_>, S::Item>, TensorError> {
-        let flat = Dense::new(self.values.values(), self.item_shape.batched(self.items)?)?;
+        let flat = Dense::new(self.values.values(), self.item_shape.batch(self.items)?)?;
         let partition = |depth: usize| RowPartition::from_splits(&self.splits[depth]);
         match self.ragged_rank {
             0 => Ragged::new(flat, &[]),
@@ -139,7 +140,7 @@ where
         (self.rows, self.items, self.ragged_rank) = (0, 0, 0);
         self.values.reset(spec.kind.dtype())?;
         (self.item_shape, self.item_len) = (spec.shape, spec.shape.count()?);
-        (0..=spec.ragged_rank()).try_fold(spec.shape, |shape, _| shape.batched(0))?;
+        (0..=spec.ragged_rank()).try_fold(spec.shape, |shape, _| shape.batch(0))?;
         if let Some(default) = spec.default {
             default.dtype().require(spec.kind.dtype())?;
             if default.len() != 1 {

@@ -67,6 +67,9 @@ where
     }
 
     /// Adds `record` itself, unparsed, to columns that each take one string.
+    ///
+    /// No part of the API: public for `feedline`.
+    #[doc(hidden)]
     pub fn push_raw(&mut self, record: &[u8]) -> Result<(), ParseError> {
         self.add_row(|column, spec, _| {
             column.values.push_all(Strings::one(record))?;

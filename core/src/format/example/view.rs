@@ -45,6 +45,7 @@ impl fmt::Display for Kind {
 
 /// One encoded Example or SequenceExample, checked once and then read by name.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct ExampleView<'a> {
     message: Cursor<'a>,
 }

@@ -32,7 +32,7 @@ pub fn encode_many_sparse<'o, V: Values, I: Index, B: Buffer<Item = u8>, O: Buff
     sparse: Sparse<'_, V, I>,
     out: &'o mut StringList<B, O>,
 ) -> Result<Dense<Strings<'o>>, TensorError> {
-    let (rows, row_shape) = (sparse.rows()?, sparse.shape().unbatched()?);
+    let (rows, row_shape) = (sparse.rows()?, sparse.shape().unbatch()?);
     Dense::write(DType::String, Shape::of([rows.len(), PARTS]), out, |out| {
         let mut rows = (0..rows.len()).map(|row| rows.parts(row));
         rows.try_for_each(|(coordinates, values)| write(coordinates, values, row_shape, out))
@@ -106,7 +106,7 @@ where
     for first in (0..strings.len()).step_by(PARTS) {
         let Row { indices, values, shape } = Row::parse(strings, first, &mut budget)?;
         if first == 0 {
-            let started = shape.batched(0).and_then(|shape| out.start(values.dtype, shape));
+            let started = shape.batch(0).and_then(|shape| out.start(values.dtype, shape));
             started.map_err(at(DENSE_SHAPE))?;
         }
         values.dtype.require(out.dtype()).map_err(at(first + VALUES))?;

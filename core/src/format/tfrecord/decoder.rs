@@ -5,6 +5,7 @@ use crate::wire::Checksum;
 
 /// The records of a slice. After an error it goes on with the next good record.
 #[derive(Clone, Debug)]
+#[must_use = "an iterator does nothing until it is stepped"]
 pub struct Records<'a, C> {
     bytes: &'a [u8],
     scanner: Scanner<C>,
@@ -117,6 +118,9 @@ impl<B: Buffer<Item = u8>, C: Checksum> Decoder<B, C> {
     /// Expects the next record at `position`, and is open again.
     ///
     /// If that byte is not among those held, it must be the next one pushed.
+    ///
+    /// No part of the API: public for `feedline`.
+    #[doc(hidden)]
     pub fn skip_to(&mut self, position: Position) {
         let held = (self.len - self.scanner.start) as u64;
         let ahead = position.offset.checked_sub(self.scanner.position.offset);

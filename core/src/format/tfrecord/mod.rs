@@ -41,6 +41,9 @@ pub const fn record_len(data_len: usize) -> usize {
 }
 
 /// Whether `bytes` begin with a record's length and its right checksum.
+///
+/// No part of the API: public for `feedline`.
+#[doc(hidden)]
 pub fn starts_with_record(bytes: &[u8], mut checksum: impl Checksum) -> bool {
     bytes.first_chunk().is_some_and(|header| scanner::stated_len(header, &mut checksum).is_some())
 }

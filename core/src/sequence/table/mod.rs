@@ -103,7 +103,7 @@ impl<H: Buffer<Item = TableSlot>, W: Buffer<Item = u64>> SparseTable<H, W> {
         tensor: Sparse<'_, V, I>,
         handles: &'o mut (impl Buffer<Item = Handle> + ?Sized),
     ) -> Result<&'o [Handle], TableError> {
-        self.add_parts(tensor, 1, tensor.shape().unbatched()?, handles)
+        self.add_parts(tensor, 1, tensor.shape().unbatch()?, handles)
     }
 
     /// Adds each `unroll` rows of `tensor` as a tensor of that many rows, padding the last.
@@ -114,7 +114,7 @@ impl<H: Buffer<Item = TableSlot>, W: Buffer<Item = u64>> SparseTable<H, W> {
         unroll: NonZeroUsize,
         handles: &'o mut (impl Buffer<Item = Handle> + ?Sized),
     ) -> Result<&'o [Handle], TableError> {
-        let shape = tensor.shape().unbatched()?.batched(unroll.get())?;
+        let shape = tensor.shape().unbatch()?.batch(unroll.get())?;
         // Refuses an unroll length that indices could not span.
         Sparse::new(&[0i64; 0], &[0u8; 0], shape)?;
         self.add_parts(tensor, unroll.get(), shape, handles)

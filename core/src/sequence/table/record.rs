@@ -80,7 +80,7 @@ pub(super) fn view(record: &[u64]) -> Option<Sparse<'_, AnyValues<'_>>> {
     let (dims, rest) = rest.split_at_checked(rank)?;
     let mut shape = Shape::SCALAR;
     for &dim in dims.iter().rev() {
-        shape = shape.batched(usize::try_from(dim).ok()?).ok()?;
+        shape = shape.batch(usize::try_from(dim).ok()?).ok()?;
     }
     let (indices, rest) = rest.split_at_checked(entries.checked_mul(rank)?)?;
     let (offsets, bytes) = rest.split_at_checked(offsets_len(dtype, entries))?;

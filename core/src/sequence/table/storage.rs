@@ -8,6 +8,7 @@ use crate::buffer::{Buffer, TooSmall};
 
 /// Room for one handle in a [`SparseTable`].
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct TableSlot {
     /// How many tensors have left this slot, which tells an old handle from a new one.
     pub(super) generation: u32,

@@ -33,7 +33,7 @@ impl<S: Store> DenseBuilder<S> {
     /// An empty builder of rows of `row_shape`, in `values`.
     pub fn new(mut values: S, row_shape: impl Into<Shape>) -> Result<Self, TensorError> {
         let row_shape = row_shape.into();
-        let (shape, row_len) = (row_shape.batched(0)?, row_shape.count()?);
+        let (shape, row_len) = (row_shape.batch(0)?, row_shape.count()?);
         let extent: usize = row_shape.dims().iter().map(|&dim| dim.max(1)).product();
         values.truncate(0);
         Ok(Self { values, shape, row_len, max_rows: isize::MAX as usize / extent })

@@ -95,12 +95,12 @@ impl<V: Values> Dense<V> {
     #[inline]
     pub fn row(&self, index: usize) -> Result<Self, TensorError> {
         TensorError::check_index(index, self.shape.dim(0)?)?;
-        Ok(Self { shape: self.shape.unbatched()?, ..self.run(index..index + 1) })
+        Ok(Self { shape: self.shape.unbatch()?, ..self.run(index..index + 1) })
     }
 
     /// Each tensor along the first dimension: TensorFlow's `unstack`.
     pub fn rows(&self) -> Result<impl ExactSizeIterator<Item = Self> + use<V>, TensorError> {
-        let (whole, shape) = (*self, self.shape.unbatched()?);
+        let (whole, shape) = (*self, self.shape.unbatch()?);
         Ok((0..self.shape.dim(0)?).map(move |row| Self { shape, ..whole.run(row..row + 1) }))
     }
 

@@ -116,7 +116,7 @@ impl<V: Values> Dense<V> {
             tensor.dtype().require(first.dtype())?;
             TensorError::check_dims(first.shape.dims(), tensor.shape.dims())?;
         }
-        Dense::write(first.dtype(), first.shape.batched(tensors.len())?, out, |out| {
+        Dense::write(first.dtype(), first.shape.batch(tensors.len())?, out, |out| {
             tensors.iter().try_for_each(|tensor| out.push_all(tensor.values))
         })
     }

@@ -77,7 +77,7 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
         ragged_rank: usize,
     ) -> Result<(), TensorError> {
         let row_rank = row_shape.rank().ok_or(TensorError::UnknownRank)?;
-        row_shape.batched(None)?;
+        row_shape.batch(None)?;
         if ragged_rank > row_rank.min(LEVELS) {
             let expected = row_rank.min(LEVELS);
             return Err(TensorError::RaggedRank { expected, found: ragged_rank });
@@ -85,10 +85,10 @@ impl<I: Index, S: Store, B: Buffer<Item = I>, const LEVELS: usize> RaggedBuilder
         let mut flat_row = Shape::SCALAR;
         for axis in (ragged_rank..row_rank).rev() {
             flat_row =
-                flat_row.batched(row_shape.dim(axis).ok_or(TensorError::NotUniform { axis })?)?;
+                flat_row.batch(row_shape.dim(axis).ok_or(TensorError::NotUniform { axis })?)?;
         }
         row_shape.dims().take(ragged_rank).flatten().try_for_each(|dim| I::admit(dim).map(drop))?;
-        let (flat_shape, flat_row_len) = (flat_row.batched(0)?, flat_row.count()?);
+        let (flat_shape, flat_row_len) = (flat_row.batch(0)?, flat_row.count()?);
         self.values.reset(dtype)?;
         self.counts = [0; MAX_RANK];
         (self.row_shape, self.ragged_rank) = (row_shape, ragged_rank);

@@ -31,7 +31,7 @@ impl<'a, V: Values, I: Index> Ragged<'a, V, I> {
             count = count.saturating_add(tensor.values().len());
         }
         let last_ragged = row_shape.dims().rposition(|dim| dim.is_none()).unwrap_or(0);
-        let row_shape = row_shape.unbatched()?.batched(None)?;
+        let row_shape = row_shape.unbatch()?.batch(None)?;
         out.start(first.dtype(), row_shape, ragged_rank.max(last_ragged) + 1)?;
         out.values.reserve_values(count)?;
         tensors.iter().try_for_each(|tensor| out.push(*tensor))?;
@@ -194,7 +194,7 @@ impl<'a, V: Values, I: Index> Ragged<'a, V, I> {
             PartialShape::from_fn(self.rank(), |at| if at == axis { size } else { own.dim(at) });
         let ragged_rank =
             if size.is_some() { self.ragged_rank } else { self.ragged_rank.max(axis) };
-        out.start(self.dtype(), shape.unbatched()?, ragged_rank)?;
+        out.start(self.dtype(), shape.unbatch()?, ragged_rank)?;
         out.all_or_nothing(0, |out| {
             let Some(depth) = axis.checked_sub(1) else {
                 let mut runs = choose(0, 0..self.len()).into_iter();

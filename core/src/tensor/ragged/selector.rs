@@ -24,6 +24,7 @@ use crate::tensor::{Dense, Index, IntoValues, TensorError, Values};
 /// # Ok::<(), feedline_core::tensor::TensorError>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct RandomItemSelector<V> {
     rate: f32,
     max_per_row: usize,

@@ -57,7 +57,7 @@ impl<I: Index, S: Store, B: Buffer<Item = I>> SparseBuilder<S, B> {
 
     /// Empties the builder for rows of the rank of `row_shape`, and at least its sizes.
     pub fn reset(&mut self, row_shape: impl Into<Shape>) -> Result<(), TensorError> {
-        self.start(self.dtype(), row_shape.into().batched(0)?)
+        self.start(self.dtype(), row_shape.into().batch(0)?)
     }
 
     /// Makes this a tensor of `shape` with no entries.

@@ -14,7 +14,7 @@ impl<'a, V: Values, I: Index> Sparse<'a, V, I> {
     ) -> Result<Sparse<'o, S::Values<'o>, I>, TensorError> {
         let first = tensors.first().ok_or(TensorError::NoInputs)?;
         let entries = tensors.iter().map(Self::len).fold(0, usize::saturating_add);
-        out.start(first.dtype(), first.shape.batched(0)?)?;
+        out.start(first.dtype(), first.shape.batch(0)?)?;
         out.reserve(entries)?;
         tensors.iter().try_for_each(|tensor| out.push(*tensor))?;
         Ok(out.view())
@@ -23,7 +23,7 @@ impl<'a, V: Values, I: Index> Sparse<'a, V, I> {
     /// The tensors along the first dimension, empty ones too: TensorFlow's `unstack`.
     /// The entries' first coordinates must not decrease.
     pub fn rows(&self) -> Result<SparseRows<'a, V, I>, TensorError> {
-        let row_shape = self.shape.unbatched()?;
+        let row_shape = self.shape.unbatch()?;
         match (1..self.len()).find(|&entry| self.row_of(entry) < self.row_of(entry - 1)) {
             Some(entry) => Err(TensorError::Unordered { entry }),
             None => Ok(SparseRows { whole: *self, row_shape }),
@@ -53,6 +53,9 @@ impl<'a, V: Values, I: Index> Sparse<'a, V, I> {
     ///
     /// Unless the entries have the order that [`rows`](Self::rows) checks, this is some number
     /// up to [`len`](Self::len).
+    ///
+    /// No part of the API: public for `feedline-alloc`.
+    #[doc(hidden)]
     pub fn first_entry(&self, row: usize) -> usize {
         let (mut start, mut end) = (0, if self.shape.rank() == 0 { 0 } else { self.len() });
         while start < end {

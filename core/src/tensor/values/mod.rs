@@ -57,6 +57,9 @@ pub trait Values: Copy + fmt::Debug + Run {
         Self: 'a;
 
     /// The same value with its dtype known only at run time.
+    ///
+    /// No part of the API: stores use it, and every implementation is in this crate.
+    #[doc(hidden)]
     fn erase_item<'a>(item: Self::Item) -> AnyValue<'a>
     where
         Self: 'a;

@@ -13,20 +13,19 @@
 //! # Ok::<(), feedline::Error>(())
 //! ```
 
+// No part of the API: the steps between Snappy and an element.
+#[doc(hidden)]
 pub use feedline_core::format::compressed_element::*;
 
 use crate::buffer::{Heap, List};
 use crate::structure::{Element, ElementBuf, ElementView, SpecBuf};
 use crate::tensor::{AnyTensor, AnyTensorBuf};
-use crate::{Error, ErrorKind, Result};
-
-/// Snappy's densest code spells 64 bytes in 3, so a block that claims more than this is false.
-const MAX_EXPANSION: usize = 22;
+use crate::{Error, Result, snappy};
 
 /// The most bytes in a protobuf message, and so the most that are compressed into one.
 const MAX_DATA_LEN: usize = i32::MAX as usize;
 
-/// `element` as a `CompressedElement`. Fails if its [`data_len`] is 2 GiB or more.
+/// `element` as a `CompressedElement`. Fails if it takes 2 GiB or more before compression.
 pub fn compress(element: &impl Element) -> Result<Vec<u8>> {
     let components: Vec<_> = element.components().collect();
     let element = ElementView::new(element.spec(), &components)?;
@@ -47,17 +46,11 @@ pub fn compress(element: &impl Element) -> Result<Vec<u8>> {
 /// The element in a `CompressedElement`, which must fit `spec`.
 pub fn uncompress(spec: impl Into<SpecBuf>, bytes: &[u8]) -> Result<ElementBuf> {
     let (spec, message) = (spec.into(), Message::new(bytes)?);
-    let (block, corrupt) = (message.compressed(), |error| Error::new(ErrorKind::Corrupt, error));
-    let claimed = snap::raw::decompress_len(block).map_err(corrupt)?;
-    if claimed / MAX_EXPANSION > block.len() {
-        let cause = format!("{} bytes of Snappy claim to hold {claimed}", block.len());
-        return Err(Error::new(ErrorKind::Corrupt, cause));
-    }
-    let data = snap::raw::Decoder::new().decompress_vec(block).map_err(corrupt)?;
+    let data = snappy::decompress(message.compressed())?;
 
     let mut scratch: Scratch<Heap<_>, Heap<_>> = Scratch::new(Default::default());
     let mut components = Vec::new();
-    let keep = |component: AnyTensor<'_>| components.push(AnyTensorBuf::copy_of(component));
+    let keep = |component: AnyTensor<'_>| components.push(AnyTensorBuf::try_copy_of(component));
     message.read(spec.view(), &data, &mut scratch, keep)?;
     let components = components.into_iter().collect::<Result<_, _>>().map_err(Error::data)?;
     Ok(ElementBuf::trusting(spec, components))

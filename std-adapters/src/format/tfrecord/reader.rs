@@ -196,18 +196,24 @@ impl Reader {
 
     #[cold]
     fn damaged(&self, damage: Damage) -> Error {
+        Error::from(damage).in_file(&self.path)
+    }
+}
+
+impl From<Damage> for Error {
+    fn from(damage: Damage) -> Self {
         let error = match damage.kind {
-            kind @ DamageKind::Truncated => Error::new(ErrorKind::Truncated, kind)
+            kind @ DamageKind::Truncated => Self::new(ErrorKind::Truncated, kind)
                 .with_remedy("was the writer closed, and the copy complete?"),
             kind @ DamageKind::TooLarge { .. } => {
-                Error::data(kind).with_remedy("raise the record limit if that size is right")
+                Self::data(kind).with_remedy("raise the record limit if that size is right")
             }
             kind @ DamageKind::CorruptLength if damage.position.offset == 0 => {
-                Error::new(ErrorKind::Corrupt, kind).with_remedy("is this a TFRecord file?")
+                Self::new(ErrorKind::Corrupt, kind).with_remedy("is this a TFRecord file?")
             }
-            kind => Error::new(ErrorKind::Corrupt, kind),
+            kind => Self::new(ErrorKind::Corrupt, kind),
         };
-        error.in_file(&self.path).at(damage.position.into())
+        error.at(damage.position.into())
     }
 }
 

@@ -1,0 +1,17 @@
+//! Raw Snappy blocks from files that cannot be trusted.
+
+use crate::{Error, ErrorKind, Result};
+
+/// Snappy's densest code spells 64 bytes in 3, so a block that claims more than this is false.
+const MAX_EXPANSION: usize = 22;
+
+/// What `block` holds. A false size is refused before any room is made for it.
+pub(crate) fn decompress(block: &[u8]) -> Result<Vec<u8>> {
+    let corrupt = |error| Error::new(ErrorKind::Corrupt, error);
+    let claimed = snap::raw::decompress_len(block).map_err(corrupt)?;
+    if claimed / MAX_EXPANSION > block.len() {
+        let cause = format!("{} bytes of Snappy claim to hold {claimed}", block.len());
+        return Err(Error::new(ErrorKind::Corrupt, cause));
+    }
+    snap::raw::Decoder::new().decompress_vec(block).map_err(corrupt)
+}
