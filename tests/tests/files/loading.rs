@@ -6,6 +6,7 @@ use feedline::format::example::{Example, Feature};
 use feedline::format::tfrecord::{Compression, Losses};
 use feedline::loader::{Loader, Remainder, Sharding};
 use feedline::tensor::Values;
+use feedline::text::each;
 use feedline::{ErrorKind, Place};
 
 use crate::support::{Data, drain, encode, ids, numbered, offset_of, run, sorted, write};
@@ -36,12 +37,14 @@ fn shard_3_of_5_is_in_the_order_of_tensorflows_auto_sharding() {
         let mut found = Vec::new();
         for batch in loader.raw(true).batch(5).unwrap().map(Result::unwrap) {
             assert_eq!(batch.len(), 5);
-            let records = batch.strings("record").unwrap().values().items();
+            let tails = each::substring(batch.strings("record").unwrap(), 2, 1000).unwrap();
+            let records = tails.view().values().items();
             found.extend(records.map(|record| String::from_utf8_lossy(record).into_owned()));
         }
         found
     };
-    let expected: Vec<_> = (0..10).flat_map(|record| [text(record, 3), text(record, 8)]).collect();
+    let tails = |record| [3, 8].map(|file| format!("cord {record} of file {file}"));
+    let expected: Vec<_> = (0..10).flat_map(tails).collect();
     assert_eq!(read(loader.clone()), expected);
     let mut shuffled = read(loader.clone().shuffle(20));
     assert_ne!(shuffled, expected);
