@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use feedline::checkpoint::{Checkpoint, is_checkpoint};
 use feedline::loader::{Batch, Loader};
 use feedline::recipe::Lock;
-use feedline::tensor::{DenseBuf, Shape};
+use feedline::tensor::DenseBuf;
 
 const LEARNING_RATE: f32 = 0.001;
 
@@ -28,8 +28,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         Checkpoint::open(&prefix)?.dense("weights")?
     } else {
         let lock = Lock::open(folder.join(Lock::FILE_NAME))?;
-        let shape = Shape::of(lock.window_shape()).batch(lock.labels().len())?;
-        DenseBuf::new(vec![0.0; shape.count()?], shape)?
+        let [frames, channels] = lock.window_shape();
+        DenseBuf::zeros([lock.labels().len(), frames, channels])?
     };
 
     let mut batches = loader.batch(32)?;

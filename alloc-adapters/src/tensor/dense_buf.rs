@@ -24,6 +24,22 @@ impl<T: Scalar> DenseBuf<T> {
         Ok(Self { values, shape })
     }
 
+    /// A tensor of `shape` that is all zeros, or all `false`. Fails if memory cannot hold it.
+    ///
+    /// ```
+    /// use feedline_alloc::tensor::{DenseBuf, dense};
+    ///
+    /// assert_eq!(DenseBuf::zeros([2, 3])?, dense![[0, 0, 0], [0, 0, 0]]);
+    /// assert!(DenseBuf::<f32>::zeros([usize::MAX / 4]).is_err());
+    /// # Ok::<(), feedline_alloc::tensor::TensorError>(())
+    /// ```
+    pub fn zeros(shape: impl Into<Shape>) -> Result<Self, TensorError> {
+        let (mut values, shape) = (List::new(Heap::new()), shape.into());
+        // A heap's new slots hold the default value.
+        values.append(shape.count()?)?;
+        Ok(Self { values, shape })
+    }
+
     /// The values in row-major order, for changing.
     pub fn values_mut(&mut self) -> &mut [T] {
         &mut self.values
