@@ -56,6 +56,18 @@ fn the_hosts_int8_windows_are_within_a_step_of_those_trained_on() {
 
 #[test]
 #[ignore = "needs QEMU: run tests/run"]
+fn minimal_makes_the_windows_that_its_recipe_describes() {
+    // A tick adds 64 counts to x, which is 1/16 g, 1/8 of a deviation and so one step.
+    // Likewise it takes one step from z. Both start at their means, which are the zero point.
+    let window = |first: i8| (first..first + 4).flat_map(|tick| [-3 + tick, -3 - tick]).collect();
+    let expected = [0, 2, 4].map(window).map(|samples: Vec<_>| format!("{samples:?} lost=0\n"));
+    for target in [M0, M4] {
+        assert_eq!(firmware::run("minimal", target), expected.concat(), "{target}");
+    }
+}
+
+#[test]
+#[ignore = "needs QEMU: run tests/run"]
 fn watch_makes_the_hosts_windows_byte_for_byte() {
     let expected = host_windows();
     for target in [M0, M4] {
