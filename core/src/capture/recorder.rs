@@ -141,6 +141,8 @@ where
     }
 
     /// Writes pending bytes for as long as `sink` can take them without blocking.
+    ///
+    /// The traits are those of `embedded-io` 0.7. Any other sink can use [`pending`](Self::pending).
     #[cfg(feature = "embedded-io")]
     pub fn send<W>(&mut self, sink: &mut W) -> Result<(), W::Error>
     where
@@ -151,6 +153,8 @@ where
     }
 
     /// Writes every pending byte, blocking if `sink` does. Meanwhile frames wait in the ring.
+    ///
+    /// The trait is that of `embedded-io` 0.7.
     #[cfg(feature = "embedded-io")]
     pub fn send_all<W: embedded_io::Write>(&mut self, sink: &mut W) -> Result<(), W::Error> {
         while !self.pending().is_empty() && self.send_some(sink)? {}

@@ -19,7 +19,8 @@
 //!
 //! let mut ring = Ring::new([[0; 2]; 8]);
 //! let (mut tx, mut rx) = ring.split();
-//! let mut feed = Feed::new(&RECIPE, [0; RECIPE.storage_len()])?;
+//! let mut storage = [0; RECIPE.storage_len()];
+//! let mut feed = Feed::new(&RECIPE, &mut storage)?;
 //!
 //! tx.push([10, 50]); // in the interrupt
 //! tx.push([20, 70]);

@@ -14,6 +14,9 @@ pub struct Feed<'a, F: Frame + ?Sized, B: Buffer> {
 
 impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>> Feed<'a, F, B> {
     /// A feed over `storage`, which should have [`Recipe::storage_len`] samples.
+    ///
+    /// On a small chip, lend the storage: an unoptimised build copies an array that is passed
+    /// by value across the stack many times.
     #[inline]
     pub fn new(recipe: &'a Recipe<'a, F, B::Item>, storage: B) -> Result<Self, RecipeError> {
         let expected = recipe.channels().len();

@@ -126,6 +126,20 @@ impl<F: ?Sized, M> fmt::Debug for Recipe<'_, F, M> {
     }
 }
 
+#[cfg(feature = "defmt")]
+impl<F: ?Sized, M> defmt::Format for Recipe<'_, F, M> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(
+            f,
+            "Recipe {{ channels: {}, windowing: {}, rate_hz: {}, fingerprint: {=u64:016x} }}",
+            self.channels,
+            self.windowing,
+            self.rate_hz,
+            self.fingerprint,
+        );
+    }
+}
+
 /// Why a feed cannot follow a recipe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

@@ -36,6 +36,7 @@ impl Pace {
     ///
     /// A clock that went backwards, or on by half its range, counts as one missed frame:
     /// the stream is broken there, but nothing says by how much.
+    #[must_use = "pass the count to `Producer::lose`"]
     pub fn missed(&mut self, timestamp: u64) -> u32 {
         let Some(last) = self.last.replace(timestamp) else { return 0 };
         let elapsed = timestamp.wrapping_sub(last) & self.mask;

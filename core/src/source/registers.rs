@@ -50,7 +50,7 @@ impl Axis {
 /// use feedline_core::source::{Axis, ByteOrder, Registers, Source};
 ///
 /// /// An LSM303DLHC's magnetometer has X, Z and Y from register 3, high byte first.
-/// fn magnetometer(bus: impl I2c) -> impl Source<Frame = [i16; 3]> {
+/// fn magnetometer<I: I2c>(bus: I) -> impl Source<Frame = [i16; 3], Error = I::Error> {
 ///     let [x, z, y] = Axis::burst();
 ///     Registers::i2c(bus, 0x1e, 0x03, ByteOrder::Big, [x, y, z.negated()])
 /// }

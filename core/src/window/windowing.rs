@@ -83,6 +83,7 @@ pub trait ChannelCount: Copy + sealed::Sealed {
 
 /// A number of channels that is known at compile time.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Const<const N: usize>;
 
 impl<const N: usize> ChannelCount for Const<N> {

@@ -71,6 +71,8 @@ pub enum Sharding {
 }
 
 /// What becomes of the records at the end of an epoch that do not fill a batch.
+///
+/// `Drop` and `Pad` are the `drop_remainder` and `pad_remainder` of [`batch`](crate::batch).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Remainder {
