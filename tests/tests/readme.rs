@@ -3,9 +3,6 @@
 use std::error::Error;
 use std::fs;
 
-use feedline::feed::Feed;
-use feedline::loader::Loader;
-use feedline::queue::ring::Ring;
 use feedline::tensor::Dense;
 use feedline_tests::root;
 
@@ -16,9 +13,12 @@ fn on_the_device(
     sensor_fifo: [[i16; 6]; 62],
     mut run_model: impl FnMut(&[i8]),
 ) -> Result<usize, Box<dyn Error>> {
+    use feedline_core::queue::ring::Ring;
+
     let mut ring = Ring::new([watch::Frame::ZERO; watch::RING_LEN]);
     let (mut tx, mut rx) = ring.split();
-    let mut feed = Feed::new(&watch::RECIPE, [0; watch::STORAGE_LEN])?;
+    let mut storage = [0; watch::STORAGE_LEN];
+    let mut feed = watch::Feed::new(&watch::RECIPE, &mut storage)?;
 
     // In the interrupt. It never waits, and counts what it loses.
     for [ax, ay, az, wx, wy, wz] in sensor_fifo {
@@ -33,6 +33,8 @@ fn on_the_device(
 }
 
 fn on_the_desktop(mut train: impl FnMut(Dense<&[f32]>, Dense<&[i64]>)) -> feedline::Result<()> {
+    use feedline::loader::Loader;
+
     let loader = Loader::open("out/train*.tfrecord")?.shuffle(10_000).seed(7).epochs(3);
     for batch in loader.batch(64)? {
         let batch = batch?;
