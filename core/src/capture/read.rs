@@ -11,6 +11,7 @@ use crate::wire::Malformed;
 
 /// One record of a capture.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Record<'a> {
     /// The device's constants, which come again every so often.
@@ -21,6 +22,7 @@ pub enum Record<'a> {
 
 /// The constants that a device ran with.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Header<'a> {
     /// The fingerprint of the lock that its recipe came from.
