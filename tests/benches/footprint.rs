@@ -6,7 +6,8 @@ use feedline_tests::firmware::{self, Image, M0, M4};
 use feedline_tests::{root, succeed};
 
 const BOTH: &[&str] = &[M0, M4];
-const EXAMPLES: [(&str, &[&str]); 9] = [
+const EXAMPLES: [(&str, &[&str]); 10] = [
+    ("minimal", BOTH),
     ("watch", BOTH),
     ("overrun", BOTH),
     ("embassy", BOTH),

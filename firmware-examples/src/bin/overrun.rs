@@ -25,7 +25,9 @@ fn SysTick() {
 #[entry]
 fn main() -> ! {
     static mut RING: Ring<[Frame; watch::RING_LEN]> = Ring::new([Frame::ZERO; watch::RING_LEN]);
-    let mut feed = unwrap!(Feed::new(&watch::RECIPE, [0; watch::STORAGE_LEN]));
+    static mut STORAGE: watch::Storage = [0; _];
+
+    let mut feed = unwrap!(Feed::new(&watch::RECIPE, STORAGE));
     let (tx, mut rx) = RING.split();
     PLAYER.start(tx);
     board::start_ticks(unwrap!(cortex_m::Peripherals::take()).SYST, 50);
