@@ -60,6 +60,7 @@ impl Bell {
 
     /// Waits for a ring or the deadline. It may return early.
     pub(super) fn wait(&self, deadline: Option<Instant>) {
+        #[allow(clippy::reversed_empty_ranges, reason = "there are none under loom")]
         for _ in 0..YIELDS {
             if self.rung.swap(false, Acquire) {
                 return;
