@@ -12,9 +12,13 @@ use feedline_tests::{peak_mib, succeed, tensorflow, watch};
 
 /// Runs in a process of its own, so that the peak memory is the build's.
 fn measure(recipe: &Path) {
-    let start = Instant::now();
-    let report = Build::open(recipe).unwrap().write(recipe.with_file_name("out")).unwrap();
-    let (rows, seconds) = (report.rows, start.elapsed().as_secs_f64());
+    let run = |_| {
+        let start = Instant::now();
+        let report = Build::open(recipe).unwrap().write(recipe.with_file_name("out")).unwrap();
+        (start.elapsed(), report.rows)
+    };
+    let (fastest, rows) = (0..3).map(run).min().unwrap();
+    let seconds = fastest.as_secs_f64();
     println!("{rows:>8} rows: {seconds:.2} s, {:.1} MiB at the peak", peak_mib());
 }
 
