@@ -44,6 +44,10 @@ pub fn run(args: Args) -> feedline::Result<()> {
             window.to_string(),
             "the constants agree, so check that nothing else writes to the feed's storage",
         ),
+        (None, None) if !replay.losses.is_empty() => (
+            "losses leave no whole window in the capture".to_owned(),
+            "if frames were lost, check the bus and the ring's size; if dropped, the sink's speed",
+        ),
         (None, None) => ("no whole window is in the capture".to_owned(), "capture for longer"),
     };
     Err(Error::new(ErrorKind::Data, cause).in_file(&args.capture).with_remedy(remedy))

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::Model;
-use super::module::Module;
+use super::module::{Module, SIGNATURE};
 use crate::buffer::Heap;
 use crate::feed::{Channel, Feed, Recipe};
 use crate::recipe::{ChannelFacts, Lock};
@@ -86,8 +86,18 @@ impl Export {
     }
 
     /// Writes the module to `path`. A file that is current is left alone, so nothing rebuilds.
+    ///
+    /// A file with other contents than an exported module is not overwritten.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.check(&path).or_else(|_| files::write_whole(path, &self.module))
+        let path = path.as_ref();
+        match read(path)? {
+            Some(found) if found.lines().eq(self.module.lines()) => Ok(()),
+            Some(found) if !found.trim().is_empty() && !found.contains(SIGNATURE) => {
+                let error = Error::config("this file is not one that `export` wrote");
+                Err(error.in_file(path).with_remedy("choose another name, or remove it first"))
+            }
+            _ => files::write_whole(path, &self.module),
+        }
     }
 
     /// Fails if the file at `path` is not this module. Line ends may differ.
@@ -96,12 +106,7 @@ impl Export {
         let stale = |cause| {
             Error::config(cause).in_file(path).with_remedy("export again without `--check`")
         };
-        let found = match fs::read(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                return Err(stale("the module is missing".into()));
-            }
-            bytes => String::from_utf8_lossy(&bytes.map_err(Error::io(path))?).into_owned(),
-        };
+        let found = read(path)?.ok_or_else(|| stale("the module is missing".into()))?;
         if found.lines().eq(self.module.lines()) {
             return Ok(());
         }
@@ -113,6 +118,14 @@ impl Export {
         let wanted = self.module.lines().nth(same).unwrap_or("nothing more").trim();
         Err(stale(format!("the module is stale: it should have `{wanted}`"))
             .at(Place::Line(same as u64 + 1)))
+    }
+}
+
+/// The text at `path`, if there is a file.
+fn read(path: &Path) -> Result<Option<String>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        bytes => Ok(Some(String::from_utf8_lossy(&bytes.map_err(Error::io(path))?).into_owned())),
     }
 }
 

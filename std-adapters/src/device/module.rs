@@ -7,6 +7,9 @@ use crate::feed::Channel;
 use crate::recipe::Lock;
 use crate::window::{ModelInput, Quantizer, Reading};
 
+/// Tells a module that may be overwritten from a file of the user's.
+pub(super) const SIGNATURE: &str = "Written by `feedline export`.";
+
 /// Where the test vector's readings lie, in deviations: near 0, far out, and clipped.
 const PROBES: [f32; 7] = [0.0, 1.0, -1.7, 0.37, 3.1, -40.0, 40.0];
 
@@ -201,7 +204,7 @@ impl fmt::Display for Module<'_> {
             f,
             "//! The input pipeline that the model was trained with.
 //!
-//! Written by `feedline export`. Do not edit it; export again.
+//! {SIGNATURE} Do not edit it; export again.
 
 #![allow(dead_code, clippy::approx_constant, clippy::excessive_precision)]
 #![cfg_attr(rustfmt, rustfmt_skip)]

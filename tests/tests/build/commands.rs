@@ -57,6 +57,7 @@ fn the_exit_status_tells_bad_data_from_wrong_usage() {
     assert_eq!((bad.status, bad.stdout.as_str()), (1, ""));
     assert_says(&bad.stderr, &["error: log.csv: line 3, column 2", r"`\u{1b}[2J`"]);
     assert_eq!(project.feedline("inspect absent.csv").status, 1);
+    assert_says(project.feedline("inspect r.toml").stderr, &["a recipe holds no data"]);
     for usage in ["", "build r.toml", "build r.toml -o out --shards 0", "biuld"] {
         assert_eq!(project.feedline(usage).status, 2, "{usage}");
     }

@@ -41,6 +41,20 @@ fn check_writes_nothing_and_export_prints_the_ram() {
 }
 
 #[test]
+fn a_stale_module_is_replaced_but_a_users_file_is_not() {
+    let project = watch::project();
+    let export = "export out/recipe.lock --model model.tflite --rust input.rs";
+    let current = fs::read_to_string(root("firmware-examples/src/watch.rs")).unwrap();
+    for replaceable in [String::new(), current.replace("0.06560063", "0.031")] {
+        project.write("input.rs", replaceable);
+        assert_eq!((project.feedline(export).status, &project.read("input.rs")), (0, &current));
+    }
+    project.write("input.rs", "fn main() {}");
+    assert_says(project.feedline(export).stderr, &["input.rs", "not one that `export` wrote"]);
+    assert_eq!(project.read("input.rs"), "fn main() {}");
+}
+
+#[test]
 fn clipping_saturation_and_coarse_counts_are_counted() {
     let project = Project::with([("watch.csv", watch::read("watch.csv"))]);
     let recipe = watch::read("watch.toml").replace("[4096, 4096,", "[16384, 20,");

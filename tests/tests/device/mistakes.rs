@@ -169,11 +169,15 @@ fn a_fifth_of_the_samples_dropped() {
     let mut rng = seeded(5);
     let frames: Vec<_> =
         HELD_OUT.iter().map(|&frame| rng.random_bool(0.8).then_some(frame)).collect();
-    let lossy = replay(&Device::honest().run(frames.iter().copied()).bytes);
+    let capture = Device::honest().run(frames.iter().copied()).bytes;
+    let lossy = replay(&capture);
     assert_eq!(lossy.frames_lost as usize, frames.iter().filter(|frame| frame.is_none()).count());
     let first = frames.iter().position(Option::is_none).unwrap();
     assert_eq!(lossy.losses[0].before_frame as usize, first);
-    assert!(!lossy.agrees(), "no window may span a loss");
+    let project = watch::project();
+    project.write("capture", capture);
+    let run = project.feedline("replay out/recipe.lock capture");
+    assert_says(run.stderr, &["error: capture: losses leave no whole window"]);
 
     // Where the device does not notice them either, its clock tells.
     let unaware = replay(&Device { period_ms: 25, ..Device::honest() }.play(&HELD_OUT).bytes);

@@ -33,6 +33,9 @@ pub fn run(Args { path, json, plot }: Args) -> feedline::Result<()> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let run = if name.ends_with(".lock") {
         lock::run
+    } else if name.ends_with(".toml") {
+        let error = Error::new(ErrorKind::Config, "a recipe holds no data").in_file(path);
+        return Err(error.with_remedy("build it, and inspect the `recipe.lock` that it leaves"));
     } else if is_checkpoint(&path) {
         checkpoint::run
     // The name speaks for a file that is empty, or damaged at its start.
