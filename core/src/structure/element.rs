@@ -109,7 +109,7 @@ impl Spec<'_> {
             let Some((node, spec)) = places.next(&component) else { continue };
             expected += 1;
             if first_misfit.is_ok() {
-                first_misfit = spec.check(&component).map_err(|error| self.error_at(node, error));
+                first_misfit = check(node, spec, &component).map_err(|e| self.error_at(node, e));
             }
         }
         expected += core::iter::from_fn(|| places.0.next_component()).count();
@@ -118,6 +118,19 @@ impl Spec<'_> {
         }
         first_misfit
     }
+}
+
+fn check(
+    node: Node<'_>,
+    spec: TensorSpec,
+    component: &AnyTensor<'_>,
+) -> Result<(), StructureError> {
+    spec.check(component)?;
+    // An array's tensors are stacked, which a spec of unknown rank cannot say.
+    if let (Tag::TensorArray, AnyTensor::Dense(stack)) = (node.tag(), component) {
+        stack.shape().unbatch()?;
+    }
+    Ok(())
 }
 
 /// Tells where in a spec each of an element's components stands.

@@ -5,7 +5,7 @@ use feedline::format::compressed_element::{compress, data_len, uncompress, write
 use feedline::structure::{
     Cause, Element, ElementBuf, ElementView, Kind, MAX_DEPTH, SpecBuf, Value, spec,
 };
-use feedline::tensor::{AnyTensor, Dense, Ragged, Strings};
+use feedline::tensor::{AnyTensor, Dense, Ragged, Shape, Strings};
 use feedline::wire::{Sink, proto};
 use feedline_tests::hex;
 
@@ -134,4 +134,14 @@ fn a_key_stays_text_and_a_long_path_keeps_its_end() {
         .unwrap_err();
     assert!(error.path().starts_with("…éé"), "{error}");
     assert!(error.path().ends_with(r#"é"]["\u{1b}[2J\""]"#), "{error}");
+}
+
+#[test]
+fn a_scalar_is_not_the_stack_of_a_tensor_array_of_unknown_rank() {
+    let spec = spec!(tensor_array(i16[..]));
+    let [scalar, stack] = [&[][..], &[1]].map(|dims| {
+        [AnyTensor::Dense(Dense::new(&[5i16][..], Shape::new(dims).unwrap()).unwrap().erase())]
+    });
+    assert!(refusal(ElementView::new(spec, &scalar)).contains("rank 0"));
+    assert!(ElementView::new(spec, &stack).is_ok());
 }
