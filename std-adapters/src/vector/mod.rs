@@ -16,7 +16,7 @@ const SHORT: usize = 12;
 #[inline]
 pub(crate) fn crc32c(crc: u32, bytes: &[u8]) -> u32 {
     #[cfg(target_arch = "x86_64")]
-    if let Some(crc) = x86::crc32c(crc, bytes) {
+    if let Some(crc) = x86::checksum::crc32c(crc, bytes) {
         return crc;
     }
     crc32c::crc32c_append(crc, bytes)
@@ -45,7 +45,7 @@ impl Varints for Hardware {
 
 fn count_long(bytes: &[u8]) -> usize {
     #[cfg(target_arch = "x86_64")]
-    if let Some(count) = x86::count_varints(bytes) {
+    if let Some(count) = x86::varints::count(bytes) {
         return count;
     }
     count_by_bytes(bytes)
@@ -53,7 +53,7 @@ fn count_long(bytes: &[u8]) -> usize {
 
 fn decode_long(bytes: &[u8], out: &mut [i64]) -> bool {
     #[cfg(target_arch = "x86_64")]
-    if let Some(whole) = x86::decode_varints(bytes, out) {
+    if let Some(whole) = x86::varints::decode(bytes, out) {
         return whole;
     }
     decode_by_words(bytes, out)
@@ -125,11 +125,16 @@ mod tests {
         whole.then_some(out)
     }
 
+    #[cfg(target_arch = "x86_64")]
+    fn with_avx2(bytes: &[u8], out: &mut [i64]) -> bool {
+        x86::varints::decode_with_avx2(bytes, out).expect("the tests need AVX2")
+    }
+
     #[test]
     fn every_decoder_agrees_with_the_portable_one_on_good_and_bad_lists() {
         let mut rng = Philox::new(1);
         for case in 0..4000 {
-            let most_bits = [7, 15, 28, 56, 64][case % 5];
+            let most_bits = [7, 15, 28, 29, 35, 56, 64][case / 7 % 7];
             let mut draw = || rng.next_u64() >> (63 - below(&mut rng, most_bits));
             let values: Vec<i64> = (0..case % 199).map(|_| draw() as i64).collect();
             let mut bytes = Vec::new();
@@ -147,6 +152,9 @@ mod tests {
                 assert!(is_spoiled || len != count || expected.as_ref() == Some(&values));
                 assert_eq!(run(decode_long, &bytes, len), expected, "case {case}");
                 assert_eq!(run(decode_by_words, &bytes, len), expected, "case {case}");
+                // A processor with AVX-512 never takes this path by itself.
+                #[cfg(target_arch = "x86_64")]
+                assert_eq!(run(with_avx2, &bytes, len), expected, "case {case}");
             }
         }
     }

@@ -1,0 +1,147 @@
+//! Lists of varints, 64 bytes at a time with AVX-512 and 8 at a time with AVX2.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::{HAS_AVX512, vector};
+use crate::format::example::Varints;
+use crate::vector::{decode_by_words, has_long_varint};
+use crate::wire::Portable;
+
+/// For each choice of the places among 8 bytes where varints start, the shuffle that moves the
+/// first 4 bytes of each to a 32-bit lane of its own.
+static SPREAD: [[u8; 32]; 256] = {
+    let (mut table, mut row) = ([[0; 32]; 256], 0);
+    while row < 256 {
+        let (mut starts, mut at) = (row, 0);
+        while starts != 0 {
+            table[row][at] = starts.trailing_zeros() as u8 + at as u8 % 4;
+            at += 1;
+            if at % 4 == 0 {
+                starts &= starts - 1;
+            }
+        }
+        row += 1;
+    }
+    table
+};
+
+/// As multipliers of two bytes, and then of two 16-bit words, these join groups of seven bits.
+const JOIN_BYTES: i16 = i16::from_le_bytes([1, 1 << 7]);
+const JOIN_WORDS: i32 = 1 | 1 << (16 + 14);
+
+#[inline]
+pub fn count(bytes: &[u8]) -> Option<usize> {
+    // SAFETY: the processor has the features.
+    HAS_AVX512.then(|| unsafe { count_by_64(bytes) })
+}
+
+#[inline]
+pub fn decode(bytes: &[u8], out: &mut [i64]) -> Option<bool> {
+    // SAFETY: the processor has the features.
+    HAS_AVX512.then(|| unsafe { decode_by_64(bytes, out) }).or_else(|| decode_with_avx2(bytes, out))
+}
+
+#[inline]
+pub fn decode_with_avx2(bytes: &[u8], out: &mut [i64]) -> Option<bool> {
+    let has_avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
+    // SAFETY: the processor has the features.
+    has_avx2.then(|| unsafe { decode_by_8(bytes, out) })
+}
+
+/// The first 64 of `bytes`, or all of them and then zeros; and a bit for each that ends a varint.
+#[target_feature(enable = "avx512bw,bmi2")]
+#[inline]
+fn load(bytes: &[u8]) -> (__m512i, u64) {
+    let present = _bzhi_u64(u64::MAX, bytes.len().min(64) as u32);
+    // SAFETY: the mask keeps the load within `bytes`.
+    let block = unsafe { _mm512_maskz_loadu_epi8(present, bytes.as_ptr().cast()) };
+    (block, !_mm512_movepi8_mask(block) & present)
+}
+
+#[target_feature(enable = "avx512bw,bmi2,popcnt")]
+fn count_by_64(bytes: &[u8]) -> usize {
+    let mut count = 0;
+    for block in bytes.chunks(64) {
+        count += load(block).1.count_ones() as usize;
+    }
+    count
+}
+
+/// Decodes the varints that end within 64 bytes, eight at a time: each one's bytes are
+/// moved to a 64-bit lane of its own, where their groups of seven bits are joined.
+#[target_feature(enable = "avx512bw,avx512vbmi,avx512vbmi2,bmi2,lzcnt,popcnt")]
+fn decode_by_64(mut bytes: &[u8], mut out: &mut [i64]) -> bool {
+    let place = vector(std::array::from_fn(|at| at as u8));
+    let place_in_lane = _mm512_and_si512(place, _mm512_set1_epi8(7));
+    let lane = _mm512_srli_epi64::<3>(_mm512_xor_si512(place, place_in_lane));
+
+    while !bytes.is_empty() {
+        let (block, ends) = load(bytes);
+        let (count, len) = (ends.count_ones() as usize, 64 - ends.leading_zeros() as usize);
+        let Some(slots) = out.split_off_mut(..count).filter(|_| count > 0) else { return false };
+        let whole;
+        (whole, bytes) = bytes.split_at(len);
+        if has_long_varint(ends | !_bzhi_u64(u64::MAX, len as u32)) {
+            if Portable.decode(whole, slots) {
+                continue;
+            }
+            return false;
+        }
+
+        let sevens = _mm512_and_si512(block, _mm512_set1_epi8(0x7f));
+        let firsts = _mm512_maskz_compress_epi8(ends << 1 | 1, place);
+        let lasts = _mm512_maskz_compress_epi8(ends, place);
+        let mut varint = lane;
+        for slots in slots.chunks_mut(8) {
+            let from = _mm512_add_epi8(_mm512_permutexvar_epi8(varint, firsts), place_in_lane);
+            let own = _mm512_cmple_epu8_mask(from, _mm512_permutexvar_epi8(varint, lasts));
+            let spread = _mm512_maskz_permutexvar_epi8(own, from, sevens);
+            let by_14 = _mm512_maddubs_epi16(_mm512_set1_epi16(JOIN_BYTES), spread);
+            let by_28 = _mm512_madd_epi16(by_14, _mm512_set1_epi32(JOIN_WORDS));
+            let high = _mm512_slli_epi64::<28>(_mm512_srli_epi64::<32>(by_28));
+            let ints = _mm512_or_si512(_mm512_maskz_mov_epi32(0x5555, by_28), high);
+            let wanted = _bzhi_u32(0xff, slots.len() as u32) as u8;
+            // SAFETY: the mask keeps the store within `slots`.
+            unsafe { _mm512_mask_storeu_epi64(slots.as_mut_ptr(), wanted, ints) };
+            varint = _mm512_add_epi8(varint, _mm512_set1_epi8(8));
+        }
+    }
+    out.is_empty()
+}
+
+/// Decodes the varints that start within 8 bytes at once, while none is longer than 4 bytes.
+///
+/// The stride is fixed, so that no load waits for the one before it.
+#[target_feature(enable = "avx2,popcnt")]
+fn decode_by_8(bytes: &[u8], out: &mut [i64]) -> bool {
+    let (mut at, mut done, mut at_a_start) = (0, 0, true);
+    while let Some(&block) = bytes[at..].first_chunk::<16>()
+        && let Some(slots) = out[done..].first_chunk_mut::<8>()
+    {
+        let block: __m128i = cast(block);
+        let goes_on = _mm_movemask_epi8(block);
+        let pairs = goes_on & goes_on >> 1;
+        if pairs & pairs >> 2 != 0 {
+            break;
+        }
+        let starts = (!goes_on << 1) as u8 | u8::from(at_a_start);
+        let shuffle = cast(SPREAD[usize::from(starts)]);
+        let spread = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(block), shuffle);
+        // Taking 1 from a lane's end marks changes no bit above the first of them.
+        let ends = _mm256_andnot_si256(spread, _mm256_set1_epi8(i8::MIN));
+        let own = _mm256_xor_si256(ends, _mm256_sub_epi32(ends, _mm256_set1_epi32(1)));
+        let sevens = _mm256_and_si256(_mm256_and_si256(spread, _mm256_set1_epi8(0x7f)), own);
+        let by_14 = _mm256_maddubs_epi16(_mm256_set1_epi16(JOIN_BYTES), sevens);
+        let [low, high] = cast(_mm256_madd_epi16(by_14, _mm256_set1_epi32(JOIN_WORDS)));
+        // Slots beyond these varints are written again.
+        *slots = cast([_mm256_cvtepu32_epi64(low), _mm256_cvtepu32_epi64(high)]);
+        (at, done, at_a_start) = (at + 8, done + starts.count_ones() as usize, goes_on & 0x80 == 0);
+    }
+    // The last varint that was decoded may reach beyond its 8 bytes.
+    while !at_a_start {
+        (at, at_a_start) = (at + 1, bytes[at] < 0x80);
+    }
+    decode_by_words(&bytes[at..], &mut out[done..])
+}
