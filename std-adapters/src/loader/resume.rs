@@ -1,5 +1,6 @@
 //! The loader's checkpoint: its settings, its files and its place in the order.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -244,11 +245,26 @@ impl Saved {
         order.buffer =
             self.rows("loader/buffer")?.into_iter().map(location).collect::<Result<_>>()?;
         below(counts.turn, plan.lanes())?;
-        if order.lanes.len() != plan.lanes() {
+        if order.lanes.len() != plan.lanes() || !repeats_nothing(&order) {
             return Err(senseless());
         }
         Ok((order, skipped))
     }
+}
+
+/// Whether going on from `order` delivers no record twice in its epoch.
+fn repeats_nothing(order: &Order<Location>) -> bool {
+    let opened = usize::try_from(order.counts.opened).ok();
+    let Some(opened) = opened.and_then(|count| order.files.get(..count)) else { return false };
+    // How far each opened file has been read: to its end, unless it is in a lane.
+    let mut read_to: HashMap<_, _> = opened.iter().map(|&file| (file, u64::MAX)).collect();
+    let mut buffered = HashSet::new();
+    let mut lanes = order.lanes.iter().flatten();
+    lanes.all(|lane| read_to.insert(lane.file, lane.next.offset) == Some(u64::MAX))
+        && order.buffer.iter().all(|&Location { file, position, .. }| {
+            read_to.get(&file).is_some_and(|&end| position.offset < end)
+                && buffered.insert((file, position.offset))
+        })
 }
 
 /// Reads the records at `locations`, passing through each file once.

@@ -59,9 +59,9 @@ fn check(input: &[u8]) -> Option<()> {
     empty_folder("forged".as_ref());
     checkpoint::save("forged/loader", &[&tensors]).unwrap();
 
-    // Beyond its epochs, a loader can only deliver the records that the input lists. Blank
-    // batches, which keep workers in step, may be as many as the input says.
-    let mut room = EPOCHS * RECORDS as usize + input.len() / 32;
+    // No record comes twice in an epoch. Blank batches, which keep workers in step, may be as
+    // many as the input says.
+    let mut room = EPOCHS * RECORDS as usize;
     for batch in accepted(loader.clone().resume("forged/loader").batch(2))?.take(100) {
         let batch = accepted(batch)?;
         let ids = batch.dense::<i64>("id").unwrap().values();

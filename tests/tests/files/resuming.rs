@@ -3,7 +3,7 @@
 use std::fs;
 
 use feedline::ErrorKind;
-use feedline::checkpoint::Checkpoint;
+use feedline::checkpoint::{self, Checkpoint};
 use feedline::format::tfrecord::Compression;
 use feedline::loader::{Loader, Remainder, Sharding};
 use feedline::tensor::Dense;
@@ -126,6 +126,40 @@ fn other_settings_and_files_are_refused_by_name() {
     refuses(data.loader(), 2, "01.tfrecord has changed");
     fs::remove_file(data.file(1)).unwrap();
     refuses(data.loader(), 2, "more files, such as 01.tfrecord");
+}
+
+#[test]
+fn a_state_that_would_repeat_records_is_refused() {
+    // Two records into the first epoch, files 0 and 1 are open and file 2 is not yet.
+    let data = Data::new(&[5, 5, 5]);
+    let loader = data.loader().interleave(2);
+    let mut batches = loader.clone().batch(2).unwrap();
+    batches.next().unwrap().unwrap();
+    batches.save(data.path("good")).unwrap();
+    let good = Checkpoint::open(data.path("good")).unwrap();
+    let read = |name: String| (good.read(&name).unwrap(), name);
+    let good: Vec<_> = good.tensors().map(|info| read(info.name)).collect();
+    let resume_with = |changed: &str, numbers: &[u64]| {
+        let mut tensors: Vec<_> = good.iter().map(|(good, name)| (&**name, good.view())).collect();
+        let tensor = tensors.iter_mut().find(|(name, _)| *name == changed).unwrap();
+        tensor.1 = Dense::vector(numbers).erase();
+        checkpoint::save(data.path("changed"), &[&tensors]).unwrap();
+        let resumed = loader.clone().resume(data.path("changed")).batch(2);
+        resumed.map(drop).map_err(|error| error.kind())
+    };
+    assert_eq!(resume_with("loader/counts/opened", &[2]), Ok(()));
+
+    let len = numbered(0).len() as u64;
+    for (fault, changed, numbers) in [
+        ("an open file would be opened again", "loader/counts/opened", &[1][..]),
+        ("more files were opened than there are", "loader/counts/opened", &[4]),
+        ("two lanes read one file", "loader/lanes", &[0, 0, 0, 0, 0, 0]),
+        ("a buffered record's file is yet to be read", "loader/buffer", &[2, 0, 0, len]),
+        ("a buffered record is ahead of its lane", "loader/buffer", &[0, 1, len + 16, len]),
+        ("a record is buffered twice", "loader/buffer", &[0, 0, 0, len, 0, 0, 0, len]),
+    ] {
+        assert_eq!(resume_with(changed, numbers), Err(ErrorKind::Corrupt), "{fault}");
+    }
 }
 
 #[test]
