@@ -1,5 +1,7 @@
 //! A symmetric FIR filter, worked out only for the samples that are kept.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::Step;
 use super::arithmetic::{FRACTION_BITS, IS_SMALL_CORE, LIMIT, Sample, half_product, keep_rolled};
 use super::block::{Block, convert_all, copy_channel};
@@ -76,7 +78,7 @@ impl Filter<'_> {
         // Whatever lies past the samples meets only the zeros that pad the taps.
         let line = line.get(block.wait - 1..).unwrap_or_default();
         let outputs = &mut block.values[channel * block.stride..][..outputs];
-        dot_products(line, by, taps.as_chunks().0, outputs)
+        dot_products(line, by, bytemuck::cast_slice(taps), outputs)
     }
 
     /// Writes all the taps in order, and zeros after them.
@@ -114,8 +116,9 @@ impl Filter<'_> {
         if block.is_first {
             history.fill(new[0]);
         }
-        old.copy_from_slice(history);
-        history.copy_from_slice(&line[margin + block.len..][..len - 1]);
+        // Quicker than `memcpy`, on a Cortex-M.
+        convert_all(history, old, |value| value);
+        convert_all(&line[margin + block.len..][..len - 1], history, |value| value);
 
         let line = line.get(block.wait - 1..).unwrap_or_default();
         folded_products::<S>(
@@ -131,16 +134,15 @@ impl Filter<'_> {
 
 /// Writes an output for every `by`th stretch of `line` that is as long as `taps`.
 #[inline(never)]
-fn dot_products(mut line: &[i16], by: usize, taps: &[[i16; GROUP]], outputs: &mut [i32]) {
-    let reach = taps.as_flattened().len().max(by);
+fn dot_products(mut line: &[i16], by: usize, taps: &[Taps], outputs: &mut [i32]) {
+    let len = GROUP * taps.len();
+    let reach = len.max(by);
     for output in outputs {
         if line.len() < reach {
             return;
         }
         let mut sum = 0i32;
-        for (samples, taps) in
-            line[..taps.as_flattened().len()].as_chunks::<GROUP>().0.iter().zip(taps)
-        {
+        for (samples, Taps(taps)) in line[..len].as_chunks::<GROUP>().0.iter().zip(taps) {
             // LLVM pairs the products only in a loop body with at most 16 loads.
             for at in 0..GROUP {
                 sum = sum.wrapping_add(i32::from(samples[at]) * i32::from(taps[at]));
@@ -152,6 +154,11 @@ fn dot_products(mut line: &[i16], by: usize, taps: &[[i16; GROUP]], outputs: &mu
     }
 }
 
+/// A group of taps. Its alignment lets a Cortex-M4 load four at a time.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(4))]
+struct Taps([i16; GROUP]);
+
 /// Writes an output for every `by`th stretch of `len` samples in `line`.
 #[inline(never)]
 fn folded_products<S: Sample>(
@@ -162,11 +169,9 @@ fn folded_products<S: Sample>(
     middle: i32,
     outputs: &mut [i32],
 ) {
-    let mut start = 0;
-    for output in outputs {
-        let Some(stretch) = line.get(start..start + len) else { return };
-        *output = to_value::<S>(weigh::<S>(stretch, taps, product::<S>(stretch[len / 2], middle)));
-        start += by;
+    for (output, stretch) in outputs.iter_mut().zip(line.windows(len).step_by(by)) {
+        let centre = if middle == 0 { 0 } else { product::<S>(stretch[len / 2], middle) };
+        *output = to_value::<S>(weigh::<S>(stretch, taps, centre));
     }
 }
 
@@ -179,9 +184,10 @@ fn weigh<S: Sample>(mut stretch: &[i32], taps: &[[i32; GROUP]], mut sum: i32) ->
         for at in 0..GROUP {
             let pair = front[at].wrapping_add(back[GROUP - 1 - at]);
             sum = sum.wrapping_add(product::<S>(pair, taps[at]));
+            // Here it also keeps the products in order, which saves a Cortex-M0 a register.
+            keep_rolled();
         }
         stretch = rest;
-        keep_rolled();
     }
     sum
 }
