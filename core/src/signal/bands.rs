@@ -1,8 +1,8 @@
 //! Sums a spectrum's bins into a log level for each band.
 
-use super::Bands;
 use super::arithmetic::{FRACTION_BITS, bit_len, half_product, keep_rolled};
 use super::logarithm::{LOG_BITS, log2, log2_of_sum};
+use super::{Bands, FftPasses};
 
 /// The left shift from a Q15 log2 to the fixed-point format used between steps.
 const LOG_TO_VALUE: u32 = Bands::COUNTS_PER_DOUBLING.ilog2() + FRACTION_BITS - LOG_BITS;
@@ -32,7 +32,7 @@ impl Sum {
 impl Bands<'_> {
     /// Writes the levels of `channel`, whose spectrum is `bins` times 2 to the `exponent`.
     #[inline(never)]
-    pub(super) fn measure<const MAGNITUDES: bool>(
+    pub(super) fn measure<P: FftPasses, const MAGNITUDES: bool>(
         &self,
         bins: &[[i32; 2]],
         exponent: i32,
@@ -41,7 +41,7 @@ impl Bands<'_> {
     ) {
         match self.slopes {
             [] => flat_logs::<MAGNITUDES>(bins, self.edges, levels),
-            slopes => triangle_logs::<MAGNITUDES>(bins, self.edges, slopes, levels),
+            slopes => triangle_logs::<P, MAGNITUDES>(bins, self.edges, slopes, levels),
         }
         let scale = if MAGNITUDES { exponent } else { 2 * exponent } << LOG_BITS;
         let gains = &self.gains[channel * levels.len()..];
@@ -67,21 +67,52 @@ fn flat_logs<const MAGNITUDES: bool>(bins: &[[i32; 2]], edges: &[u16], logs: &mu
 
 /// Each span of bins is the rising side of one triangle, and the falling side of the previous one.
 #[inline(never)]
-fn triangle_logs<const MAGNITUDES: bool>(
+fn triangle_logs<P: FftPasses, const MAGNITUDES: bool>(
     bins: &[[i32; 2]],
     edges: &[u16],
     mut slopes: &[i16],
     logs: &mut [i32],
 ) {
     let mut risen = Sum::default();
-    for (index, &[start, end]) in edges.array_windows().enumerate() {
-        let span = &bins[start.into()..end.into()];
-        let (meter, (own, later)) = (Meter::<MAGNITUDES>::of(span), slopes.split_at(span.len()));
-        let (total, rising) = meter.weigh(span, own);
+    let mut add_span = |index: usize, SpanPower { cut, total, rising }| {
+        let meter = Meter::<MAGNITUDES> { cut };
         if let Some(log) = logs.get_mut(index.wrapping_sub(1)) {
             *log = meter.sum(total.wrapping_sub(rising)).plus(risen).log2();
         }
-        (risen, slopes) = (meter.sum(rising), later);
+        risen = meter.sum(rising);
+    };
+    if !MAGNITUDES && P::weigh_spans(bins, edges, slopes, &mut add_span) {
+        return;
+    }
+    for (index, &[start, end]) in edges.array_windows().enumerate() {
+        let span = &bins[start.into()..end.into()];
+        let (meter, (own, later)) = (Meter::<MAGNITUDES>::of(span), slopes.split_at(span.len()));
+        add_span(index, meter.weigh(span, own));
+        slopes = later;
+    }
+}
+
+/// The sums over the bins between two edges.
+///
+/// No part of the API: public for the `feedline` crate.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct SpanPower {
+    /// The right shift that the real and imaginary parts had first.
+    pub cut: u32,
+    /// The sum of the bins' strengths (powers or magnitudes), and that sum weighted by the slopes.
+    pub total: i32,
+    pub rising: i32,
+}
+
+impl SpanPower {
+    /// The cut with which the powers of `len` bins just fit an `i32`. `squares` is the sum of the
+    /// squares of their parts' upper 16 bits.
+    #[inline(always)]
+    pub fn cut_for(squares: i32, len: usize) -> u32 {
+        // If a part's upper 16 bits are h, its square is at most (2h² + 2) times 2³².
+        let half_bound = squares.wrapping_add(2 * len as i32);
+        (bit_len(half_bound as u32) + 3) / 2
     }
 }
 
@@ -95,15 +126,13 @@ struct Meter<const MAGNITUDES: bool> {
 impl<const MAGNITUDES: bool> Meter<MAGNITUDES> {
     #[inline(always)]
     fn of(span: &[[i32; 2]]) -> Self {
-        // If a part's upper 16 bits are h, its square is at most (2h² + 2) times 2³².
-        let mut half_bound = 2 * span.len() as i32;
+        let mut squares = 0i32;
         for &[re, im] in span {
-            half_bound = half_bound
-                .wrapping_add((re >> 16) * (re >> 16))
-                .wrapping_add((im >> 16) * (im >> 16));
+            squares =
+                squares.wrapping_add((re >> 16) * (re >> 16)).wrapping_add((im >> 16) * (im >> 16));
             keep_scalar();
         }
-        Self { cut: (bit_len(half_bound as u32) + 3) / 2 }
+        Self { cut: SpanPower::cut_for(squares, span.len()) }
     }
 
     #[inline(always)]
@@ -113,9 +142,8 @@ impl<const MAGNITUDES: bool> Meter<MAGNITUDES> {
         if MAGNITUDES { root(power as u32) as i32 } else { power }
     }
 
-    /// The sum of the bins' strengths (powers or magnitudes), and that sum weighted by `slopes`.
     #[inline(always)]
-    fn weigh(self, span: &[[i32; 2]], slopes: &[i16]) -> (i32, i32) {
+    fn weigh(self, span: &[[i32; 2]], slopes: &[i16]) -> SpanPower {
         let (mut total, mut half_rising) = (0i32, 0i32);
         for (bin, &slope) in span.iter().zip(slopes) {
             let strength = self.strength(bin);
@@ -123,7 +151,7 @@ impl<const MAGNITUDES: bool> Meter<MAGNITUDES> {
             half_rising = half_rising.wrapping_add(half_product(strength, slope));
             keep_scalar();
         }
-        (total, half_rising << 1)
+        SpanPower { cut: self.cut, total, rising: half_rising << 1 }
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ pub(super) fn run<S: Sample, P: FftPasses, const MAGNITUDES: bool, const STATIST
             let peak = peak_bits::<S>(bytemuck::cast_slice(padded));
             let exponent =
                 Fft::trusted(bands.twiddles).run::<S, P>(padded, peak, bands.window, bins);
-            bands.measure::<MAGNITUDES>(bins, exponent, channel, levels);
+            bands.measure::<P, MAGNITUDES>(bins, exponent, channel, levels);
         }
         let stretch = &mut padded[..features.size];
         if STATISTICS {

@@ -45,6 +45,7 @@ mod steps;
 mod twiddles;
 
 pub(crate) use arithmetic::keep_rolled;
+pub use bands::SpanPower;
 pub use chain::Chain;
 pub use check::StepError;
 pub(crate) use digest::Digest;

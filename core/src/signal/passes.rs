@@ -1,8 +1,10 @@
 //! The seam at which a desktop gives the FFT faster passes.
 
+use super::SpanPower;
 use crate::wire::Portable;
 
-/// Faster ways to run the passes of the [`Fft`](super::Fft), for `Steps::with_passes`.
+/// Faster ways to run the passes of the [`Fft`](super::Fft) and to sum its bins, for
+/// `Steps::with_passes`.
 ///
 /// Each method either gives exactly the portable result and returns `true`, or changes nothing and
 /// returns `false`. A point is its real and its imaginary part.
@@ -22,6 +24,16 @@ pub trait FftPasses {
 
     /// The last pass, on the bins below the middle one and on those above it.
     fn part_pairs(_lower: &mut [[i32; 2]], _upper: &mut [[i32; 2]], _twiddles: &[i32]) -> bool {
+        false
+    }
+
+    /// Calls `visit` with the number and the power of each span between two of `edges`, in order.
+    fn weigh_spans(
+        _bins: &[[i32; 2]],
+        _edges: &[u16],
+        _slopes: &[i16],
+        _visit: impl FnMut(usize, SpanPower),
+    ) -> bool {
         false
     }
 }

@@ -168,7 +168,13 @@ fn the_desktops_fft_gives_the_portable_ones_rows_at_every_size() {
             let edges: Vec<_> =
                 (0..=64.min(size / 2)).map(|n| n * 8000 / 64.min(size / 2)).collect();
             let bands = format!("step = 'bands', size = {size}, hop = 99, edges_hz = {edges:?}");
-            for text in [format!("step = 'preemphasis'; {bands}"), bands] {
+            // Triangles of a few bins and of very many, over the whole spectrum and over a part.
+            let mel = |count: usize, [low, high]: [u32; 2]| {
+                let keys = format!("bands = {count}, low_hz = {low}, high_hz = {high}");
+                format!("step = 'log_mel', size = {size}, hop = 99, {keys}")
+            };
+            let mels = [mel(1, [0, 8000]), mel(size / 8, [0, 8000]), mel(size / 16, [900, 6100])];
+            for text in [format!("step = 'preemphasis'; {bands}"), bands].into_iter().chain(mels) {
                 let design = sound::design(&text, 1).unwrap();
                 let list = design.list();
                 let steps = Steps::with_passes::<Hardware>(1, &list).unwrap();

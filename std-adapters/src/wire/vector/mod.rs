@@ -1,4 +1,4 @@
-//! SIMD versions of the core's checksum and varint decoder, selected at run time.
+//! SIMD versions of the core's checksum, varint decoder and spectra, selected at run time.
 //!
 //! Each is tested equal to the portable code. Only `x86` and `arm` have unsafe code.
 
@@ -88,6 +88,15 @@ impl FftPasses for Hardware {
 
     fn part_pairs(lower: &mut [[i32; 2]], upper: &mut [[i32; 2]], twiddles: &[i32]) -> bool {
         x86::fft::part_pairs(lower, upper, twiddles)
+    }
+
+    fn weigh_spans(
+        bins: &[[i32; 2]],
+        edges: &[u16],
+        slopes: &[i16],
+        visit: impl FnMut(usize, feedline_core::signal::SpanPower),
+    ) -> bool {
+        x86::bands::weigh_spans(bins, edges, slopes, visit)
     }
 }
 

@@ -1,6 +1,7 @@
 //! SSE 4.2, AVX2 and AVX-512. Each entry point returns `None` on a processor that lacks what it
 //! needs.
 
+pub mod bands;
 mod checksum;
 pub mod fft;
 mod varints;
