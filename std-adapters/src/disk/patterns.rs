@@ -3,7 +3,7 @@
 //! The `glob` crate matches each name. Its walker is not used, since it cannot handle names that
 //! are not UTF-8, and follows cycles of symbolic links.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -32,8 +32,8 @@ pub(crate) fn matching_under(
     for pattern in patterns {
         let found = expand(folder, pattern.as_ref());
         for file in found.map_err(|error| error.in_file(folder.join(pattern)))? {
-            if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
-                files.push(file);
+            if seen.insert(file.real.unwrap_or_else(|| real(&file.path))) {
+                files.push(file.path);
             }
         }
     }
@@ -45,16 +45,24 @@ pub(crate) fn matching_under(
 /// No part of the API: public for the `feedline` command.
 #[doc(hidden)]
 pub fn within(folder: &Path) -> Result<Vec<PathBuf>> {
-    Walk::run(folder, &parts(Path::new("**")), true)
+    let files = Walk::run(folder, &parts(Path::new("**")), true)?;
+    Ok(files.into_iter().map(|file| file.path).collect())
 }
 
-fn expand(folder: &Path, pattern: &Path) -> Result<Vec<PathBuf>> {
+struct Found {
+    path: PathBuf,
+    /// The canonical path, if its folder's listing shows it to be a plain file. Asking the system
+    /// for it takes a call for each part of the path.
+    real: Option<PathBuf>,
+}
+
+fn expand(folder: &Path, pattern: &Path) -> Result<Vec<Found>> {
     let literal = folder.join(pattern);
     if literal.is_dir() {
         return Err(Error::config("this is a folder").with_remedy("add `/*` to read its files"));
     }
     if literal.exists() {
-        return Ok(vec![literal]);
+        return Ok(vec![Found { path: literal, real: None }]);
     }
     let parts = parts(pattern);
     let files = Walk::run(folder, &parts, true)?;
@@ -63,7 +71,9 @@ fn expand(folder: &Path, pattern: &Path) -> Result<Vec<PathBuf>> {
     }
     let error = Error::config("no such file, and none matches it as a pattern");
     Err(match Walk::run(folder, &parts, false).unwrap_or_default().first() {
-        Some(near) => error.with_remedy(format!("letter case counts, as in {}", near.display())),
+        Some(near) => {
+            error.with_remedy(format!("letter case counts, as in {}", near.path.display()))
+        }
         None => error,
     })
 }
@@ -120,11 +130,11 @@ struct Walk {
     /// The canonical path of each folder listed, with the number of pattern parts left. Without
     /// this, symbolic links could make the walk take exponential time.
     listed: HashSet<(PathBuf, usize)>,
-    files: Vec<PathBuf>,
+    files: Vec<Found>,
 }
 
 impl Walk {
-    fn run(folder: &Path, parts: &[Part<'_>], case_sensitive: bool) -> Result<Vec<PathBuf>> {
+    fn run(folder: &Path, parts: &[Part<'_>], case_sensitive: bool) -> Result<Vec<Found>> {
         // `*` passes over hidden files: editors and macOS leave them beside data.
         let options = MatchOptions {
             case_sensitive,
@@ -141,15 +151,15 @@ impl Walk {
         match parts {
             // Keep a broken link, so that reading it fails instead of silently losing data.
             [] if path.metadata().map_or(path.is_symlink(), |found| !found.is_dir()) => {
-                self.files.push(path);
+                self.files.push(Found { path, real: None });
             }
             [] => {}
             [Part::Literal(name), rest @ ..] => self.visit(path.join(name), rest)?,
             [Part::AnyFolders, rest @ ..] => self.visit_any_folders(&path, parts, rest)?,
             [part, rest @ ..] => {
-                for name in self.list(&path, parts)? {
+                for (name, entry) in self.list(&path, parts)? {
                     if self.matches(part, &name) {
-                        self.visit(path.join(name), rest)?;
+                        self.visit_entry(entry, rest)?;
                     }
                 }
             }
@@ -157,12 +167,20 @@ impl Walk {
         Ok(())
     }
 
+    fn visit_entry(&mut self, entry: Found, parts: &[Part<'_>]) -> Result<()> {
+        if parts.is_empty() && entry.real.is_some() {
+            self.files.push(entry);
+            return Ok(());
+        }
+        self.visit(entry.path, parts)
+    }
+
     /// `parts` is `**` and then `rest`.
     fn visit_any_folders(&mut self, path: &Path, parts: &[Part], rest: &[Part]) -> Result<()> {
-        for name in self.list(path, parts)? {
-            let child = path.join(&name);
+        for (name, entry) in self.list(path, parts)? {
+            let child = entry.path.clone();
             if self.matches(&rest[0], &name) {
-                self.visit(child.clone(), &rest[1..])?;
+                self.visit_entry(entry, &rest[1..])?;
             }
             if !name.as_encoded_bytes().starts_with(b".") && child.is_dir() && !leads_up(&child) {
                 self.visit(child, parts)?;
@@ -179,17 +197,20 @@ impl Walk {
         }
     }
 
-    /// The sorted names in `path`; none if it is no folder, or was listed for `parts` before.
-    fn list(&mut self, path: &Path, parts: &[Part<'_>]) -> Result<Vec<OsString>> {
+    /// The entries of `path`, by name; none if it is no folder, or was listed for `parts` before.
+    fn list(&mut self, path: &Path, parts: &[Part<'_>]) -> Result<BTreeMap<OsString, Found>> {
         let folder = path.join(".");
-        if !folder.is_dir() || !self.listed.insert((real(&folder), parts.len())) {
-            return Ok(Vec::new());
-        }
+        let real_folder = folder.is_dir().then(|| real(&folder));
+        let is_new = |real: &PathBuf| self.listed.insert((real.clone(), parts.len()));
+        let Some(real_folder) = real_folder.filter(is_new) else { return Ok(BTreeMap::new()) };
+        let named = |entry: fs::DirEntry| {
+            let (name, is_file) =
+                (entry.file_name(), entry.file_type().is_ok_and(|it| it.is_file()));
+            let real = is_file.then(|| real_folder.join(&name));
+            (name.clone(), Found { path: path.join(name), real })
+        };
         let entries = fs::read_dir(folder).map_err(Error::io(path))?;
-        let names = entries.map(|entry| entry.map(|entry| entry.file_name()));
-        let mut names = names.collect::<Result<Vec<_>, _>>().map_err(Error::io(path))?;
-        names.sort_unstable();
-        Ok(names)
+        entries.map(|entry| entry.map(named).map_err(Error::io(path))).collect()
     }
 }
 
