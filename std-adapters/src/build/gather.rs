@@ -9,9 +9,8 @@ use super::keys::{HeldOut, Labels, Numbered};
 use super::logs::{Log, Logs};
 use super::open::Opener;
 use super::spool::{Spool, SpoolWriter, Stretch};
-use crate::iter::Dataset;
 use crate::log::time::Clock;
-use crate::log::{self, Account, Break, Decimal, Key, Rows, Run};
+use crate::log::{Account, Break, Decimal, Key, Rows, Run};
 use crate::recipe::Split;
 use crate::{Error, Result};
 
@@ -54,30 +53,24 @@ pub(super) fn read(
     visit: &mut dyn FnMut(&Stretch<'_>) -> Result<()>,
 ) -> Result<Tally> {
     let opener = Arc::new(Opener::new(logs)?);
-    // Open logs in parallel: opening parses the first block, which for most logs is the whole file.
-    let (shared, files) = (opener.clone(), logs.files.clone().into_iter().enumerate().map(Ok));
-    let open = move |(index, log): (usize, Log)| Ok(shared.open(index, &log));
-    let opened = files.parallel_map(log::threads().min(logs.files.len()), open)?;
-
-    let len = |log: &Log| log.path.metadata().map_or(0, |metadata| metadata.len());
-    let lens: Vec<_> = logs.files.iter().map(len).collect();
-    let (mut pass, mut progress) = (Pass::new(logs)?, BuildProgress::reading(lens.iter().sum()));
-    for (index, rows) in opened.enumerate() {
+    let opened = opener.open_all(&logs.files)?;
+    let bytes = logs.files.iter().map(|log| log.bytes).sum();
+    let (mut pass, mut progress) = (Pass::new(logs)?, BuildProgress::reading(bytes));
+    for (index, (log, rows)) in logs.files.iter().zip(opened).enumerate() {
         let bytes_before = progress.bytes_read;
-        let read = rows.flatten().and_then(|mut rows| {
+        let read = rows.and_then(|mut rows| {
             pass.begin_log(index, rows.is_audio())?;
             while rows.advance()? {
                 let run = rows.current();
                 pass.take(index, &run, visit)?;
-                progress.bytes_read =
-                    bytes_before + (rows.share_read() * lens[index] as f64) as u64;
+                progress.bytes_read = bytes_before + (rows.share_read() * log.bytes as f64) as u64;
                 progress.advance(run.rows, on_progress);
             }
             pass.end_log(index, rows.as_mut());
             Ok(())
         });
-        read.map_err(|error| error.in_file(&logs.files[index].path))?;
-        progress.bytes_read = bytes_before + lens[index];
+        read.map_err(|error| error.in_file(&log.path))?;
+        progress.bytes_read = bytes_before + log.bytes;
     }
     let mut tally = pass.finish();
     tally

@@ -1,57 +1,82 @@
 //! Each log's row count and SHA-256 hash, for the lock.
 
+use bytemuck::cast_slice;
 use sha2::{Digest, Sha256};
 
 use super::gather::Tally;
 use super::logs::Logs;
-use super::spool::Spool;
+use super::spool::{Spool, Stretch, as_sample};
 use crate::Result;
 use crate::log::Break;
 use crate::recipe::FileFacts;
 
-/// Hashes each row as: break, split, label length, label, readings, targets. For audio, which has
-/// far more rows, only the readings are hashed for every row; the rest is hashed after a break or a
-/// change of label.
+/// Hashes each row as: break, split, label length, label, readings, targets.
 pub(super) fn of_logs(spool: &Spool, logs: &Logs<'_>, tally: &Tally) -> Result<Vec<FileFacts>> {
-    let mut files = vec![(0, Sha256::new()); logs.files.len()];
+    let mut files = vec![LogHash::default(); logs.files.len()];
     let (mut bytes, mut last_label) = (Vec::new(), None);
-    spool.for_each(|_, stretch| {
+    spool.for_each_of(spool.recordings(), |_, stretch, samples| {
         let label = tally.labels.met.names.get(stretch.label as usize).map_or("", String::as_str);
         let [low, high] = (label.len() as u16).to_le_bytes();
-        let mut start =
+        let start =
             [&[stretch.after as u8, stretch.split as u8, low, high], label.as_bytes()].concat();
-        let (rows, hash) = &mut files[stretch.log as usize];
-        *rows += stretch.rows as u64;
+        let file = &mut files[stretch.log as usize];
+        file.rows += stretch.rows as u64;
         let has_changed = last_label.replace(stretch.label) != Some(stretch.label);
-        if tally.is_audio[stretch.log as usize] {
-            if has_changed || stretch.after != Break::None {
-                hash.update(start);
-                hash.update(bytemuck::cast_slice(
-                    &stretch.targets[..stretch.targets.len() / stretch.rows],
-                ));
-            }
-            hash.update(bytemuck::cast_slice(stretch.readings));
+        if !tally.is_audio[stretch.log as usize] {
+            file.add_rows(start, stretch, &mut bytes);
             return Ok(());
         }
-        let mut targets = stretch.targets.chunks((stretch.targets.len() / stretch.rows).max(1));
-        for frame in stretch.frames() {
-            bytes.extend_from_slice(&start);
-            bytes.extend_from_slice(bytemuck::cast_slice(frame));
-            targets
-                .next()
-                .inspect(|targets| bytes.extend_from_slice(bytemuck::cast_slice(targets)));
-            start[0] = Break::None as u8;
-            // Hashing is faster in large blocks.
-            if bytes.len() > 1 << 14 {
-                hash.update(bytes.drain(..));
-            }
+        // Sound has far more rows, so all but its readings are hashed only where they may change.
+        if has_changed || stretch.after != Break::None {
+            file.hash.update(start);
+            file.hash.update(cast_slice(&stretch.targets[..stretch.targets.len() / stretch.rows]));
         }
-        hash.update(bytes.drain(..));
+        file.add_sound(stretch.readings, samples);
         Ok(())
     })?;
-    let facts = logs.files.iter().zip(files).map(|(log, (rows, hash))| {
+    let facts = logs.files.iter().zip(files).map(|(log, LogHash { rows, hash, .. })| {
         let sha256 = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
         FileFacts { name: log.name.clone(), rows, sha256 }
     });
     Ok(facts.collect())
+}
+
+#[derive(Clone, Default)]
+struct LogHash {
+    rows: u64,
+    hash: Sha256,
+    /// Whether its sound has had a reading that is no 16-bit sample.
+    needs_floats: bool,
+}
+
+impl LogHash {
+    /// Hashes each row as `start`, readings and targets. `bytes` is room to work in.
+    fn add_rows(&mut self, mut start: Vec<u8>, stretch: &Stretch<'_>, bytes: &mut Vec<u8>) {
+        let mut targets = stretch.targets.chunks((stretch.targets.len() / stretch.rows).max(1));
+        for frame in stretch.frames() {
+            bytes.extend_from_slice(&start);
+            bytes.extend_from_slice(cast_slice(frame));
+            targets.next().inspect(|targets| bytes.extend_from_slice(cast_slice(targets)));
+            start[0] = Break::None as u8;
+            // Hashing is faster in large blocks.
+            if bytes.len() > 1 << 14 {
+                self.hash.update(bytes.drain(..));
+            }
+        }
+        self.hash.update(bytes.drain(..));
+    }
+
+    /// Hashes readings as 16-bit samples, which takes half the time of floats, up to the first that
+    /// is none. The result does not depend on where stretches end.
+    fn add_sound(&mut self, mut readings: &[f32], samples: Option<&[i16]>) {
+        if !self.needs_floats {
+            if let Some(samples) = samples {
+                return self.hash.update(cast_slice(samples));
+            }
+            let samples: Vec<_> = readings.iter().map_while(|&one| as_sample(one)).collect();
+            self.hash.update(cast_slice(&samples));
+            (readings, self.needs_floats) = (&readings[samples.len()..], true);
+        }
+        self.hash.update(cast_slice(readings));
+    }
 }

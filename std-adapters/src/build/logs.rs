@@ -1,6 +1,7 @@
 //! Finds a recipe's log files, and the fields, labels and splits that their paths give.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use crate::names;
@@ -20,6 +21,8 @@ pub(super) struct Logs<'a> {
 #[derive(Clone)]
 pub(super) struct Log {
     pub path: PathBuf,
+    /// The file's size.
+    pub bytes: u64,
     /// Its path from the recipe's folder, with `/` on every system.
     pub name: String,
     pub fields: Fields,
@@ -39,14 +42,15 @@ impl<'a> Logs<'a> {
         let splits = held_out_files(settings, folder, &mut paths, &mut warnings)?;
         let pattern = input.path_pattern.as_deref().map(PathPattern::new).transpose()?;
         let log = |path: &PathBuf| {
-            if !path.is_file() {
+            let Some(metadata) = path.metadata().ok().filter(Metadata::is_file) else {
                 return Err(Error::config("a log is opened more than once, so it must be a file"));
-            }
+            };
             let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy();
             let fields = pattern.as_ref().map_or(Ok(Fields::new()), |of| of.fields_of(path))?;
             let label = input.label.as_ref().and_then(|name| fields.get(name)).cloned();
             Ok(Log {
                 path: path.clone(),
+                bytes: metadata.len(),
                 name: names::key(&name.replace(std::path::MAIN_SEPARATOR, "/")),
                 label: label.or(label_of(path, input)?),
                 fields,

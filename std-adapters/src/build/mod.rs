@@ -126,7 +126,11 @@ impl<'a> Build<'a> {
         let mut output = Output::create(folder, &logs, self.shards)?;
         let (spool, tally) = gather::run(&logs, folder, &mut self.on_progress)?;
         let report = draft(&spool, &logs, &tally, &mut output, &mut self.on_progress)?;
-        publish(output, report)
+        // Deleting a large spool takes a while, and publishing mostly waits for the disk.
+        thread::scope(|scope| {
+            scope.spawn(|| drop(spool));
+            publish(output, report)
+        })
     }
 }
 
@@ -152,13 +156,17 @@ fn draft(
     let signal = signal::design(&rows, settings, tally)?;
     let design = signal.as_ref().map(|signal| &signal.design);
     let (labels, classes) = tally.labels.sorted();
+    let to_cut = model_rows(&rows, settings, design, &mut warnings)?;
+    // Signal steps use every core and cutting only one, so the hashes and checks run beside that.
     let (files, leaks, windows) = thread::scope(|scope| {
         let files = scope.spawn(|| hashes::of_logs(&rows, logs, tally));
         let leaks = scope.spawn(|| checks::find_leaks(&rows, logs, tally));
-        let windows = model_rows(&rows, settings, design, &mut warnings).and_then(|rows| {
-            let mut survey = Survey::take(&rows, settings, design, &mut warnings)?;
-            Ok((cut::run(&rows, logs, design, &classes, &mut survey, output, on_progress)?, survey))
-        });
+        let windows =
+            Survey::take(&to_cut, settings, design, &mut warnings).and_then(|mut survey| {
+                let cut =
+                    cut::run(&to_cut, logs, design, &classes, &mut survey, output, on_progress)?;
+                Ok((cut, survey))
+            });
         (finished(files), finished(leaks), windows)
     });
     let (cut, Survey { channels, train_rows }) = windows?;

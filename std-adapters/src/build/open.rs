@@ -8,6 +8,7 @@ use super::annotations::Annotations;
 use super::join::{Joined, Stream};
 use super::logs::{Log, Logs};
 use super::lowpass::LowPassed;
+use crate::iter::Dataset;
 use crate::log::rhythm::Rhythm;
 use crate::log::time::Clock;
 use crate::log::{self, Keys, Request, Rows, WithGaps};
@@ -17,6 +18,13 @@ use crate::{Error, Result};
 
 /// How many timestamps a resampled stream's own rate is measured by.
 const TIMES_MEASURED: usize = 4096;
+
+/// A task of several logs has at most this many bytes.
+const TASK_BYTES: u64 = 512 << 10;
+
+/// The most files in the tasks that are running. With those that wait, about three times as many
+/// are open, and a process may be allowed as few as 256.
+const FILES_AT_ONCE: usize = 16;
 
 /// Opens any log of a build, on any thread.
 pub(super) struct Opener {
@@ -59,6 +67,26 @@ impl Opener {
             order: order.collect(),
             annotations: Annotations::read(logs)?,
         })
+    }
+
+    /// The rows of each of `logs`, in order. Threads open them ahead, since opening parses the
+    /// first block, which for most logs is the whole file.
+    pub fn open_all(
+        self: &Arc<Self>,
+        logs: &[Log],
+    ) -> Result<impl Iterator<Item = Result<Box<dyn Rows>>> + use<>> {
+        let (opener, threads) = (self.clone(), log::threads().min(logs.len()));
+        // Waking a thread takes as long as reading a small log, so a task has several.
+        let largest = logs.iter().map(|log| log.bytes).fold(1, u64::max);
+        let most_logs = FILES_AT_ONCE / (log::threads() * (1 + self.joins.len()));
+        let per_task = most_logs.min((TASK_BYTES / largest) as usize).max(1);
+        let numbered: Vec<_> = logs.iter().cloned().enumerate().collect();
+        let tasks: Vec<_> = numbered.chunks(per_task).map(<[_]>::to_vec).collect();
+        let open = move |task: Vec<(usize, Log)>| {
+            Ok(task.iter().map(|(index, log)| opener.open(*index, log)).collect::<Vec<_>>())
+        };
+        let opened = tasks.into_iter().map(Ok).parallel_map(threads, open)?;
+        Ok(opened.flat_map(|task| task.unwrap_or_else(|panic| vec![Err(panic)])))
     }
 
     /// The rows of the build's log number `index`: each frame's channels, and then its targets.

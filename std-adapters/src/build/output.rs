@@ -127,9 +127,9 @@ impl Output {
         let shards: Vec<_> = self.splits.drain(..).flat_map(|(shards, _)| shards).collect();
         let threads = shards.len().min(SYNCS_AT_ONCE);
         let finished = shards.into_iter().map(Ok).parallel_map(threads, Shard::finish)?;
-        let mut drafts = finished.collect::<Result<Vec<_>>>()?;
         let script = text(Set::LOAD_SCRIPT, load_py(report))?;
         let lock = text(Lock::FILE_NAME, report.lock.to_toml()?)?;
+        let mut drafts = finished.collect::<Result<Vec<_>>>()?;
         let paths =
             drafts.iter().chain([&script, &lock]).map(|draft| draft.path().into()).collect();
         // The old lock is removed first and the new one added last, so a lock never sits beside

@@ -2,7 +2,7 @@
 //! read it, so the logs are parsed only once and memory does not grow with their size.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, BufWriter, IntoInnerError, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,6 +14,9 @@ use crate::recipe::Split;
 use crate::{Error, Result};
 
 const BUFFER_LEN: usize = 128 << 10;
+
+/// The counts to a unit in 16-bit sound.
+pub(super) const FULL_SCALE: f32 = 32768.0;
 
 /// Consecutive rows of one log, with no break between them and the same label, subject and split. A
 /// spool is written and read one stretch at a time.
@@ -81,11 +84,12 @@ struct Header {
 /// A finished spool. It can be read any number of times, by several threads at once.
 #[derive(Clone)]
 pub(super) struct Spool {
-    file: Arc<Mutex<File>>,
-    folder: PathBuf,
+    /// Its files, which are read as one, each with its range of that whole.
+    files: Arc<[(Range<u64>, Mutex<File>)]>,
+    pub folder: PathBuf,
     /// How many rows each recording has, in order.
     pub recording_lens: Arc<[u64]>,
-    /// Where in the file each recording starts.
+    /// The offset at which each recording starts.
     recording_starts: Arc<[u64]>,
     /// Each subject's split, applied on reading to rows stored as train. This lets folds share a
     /// file.
@@ -155,19 +159,31 @@ impl SpoolWriter {
     }
 
     pub fn finish(self) -> Result<Spool> {
-        let Self { file, folder, recording_lens, recording_starts, .. } = self;
-        let file = file.into_inner().map_err(|error| Error::io(&folder)(error.into_error()))?;
-        Ok(Spool {
-            file: Arc::new(Mutex::new(file)),
-            folder,
-            recording_lens: recording_lens.into(),
-            recording_starts: recording_starts.into(),
-            subject_splits: Arc::default(),
-        })
+        Spool::joined(self.folder.clone(), [self])
     }
 }
 
 impl Spool {
+    /// The recordings of all `parts` in order, without copying them.
+    pub fn joined(folder: PathBuf, parts: impl IntoIterator<Item = SpoolWriter>) -> Result<Self> {
+        let (mut files, mut lens, mut starts, mut offset) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        for part in parts {
+            let file = part.file.into_inner().map_err(IntoInnerError::into_error);
+            files
+                .push((offset..offset + part.bytes, Mutex::new(file.map_err(Error::io(&folder))?)));
+            lens.extend(part.recording_lens);
+            starts.extend(part.recording_starts.iter().map(|start| offset + start));
+            offset += part.bytes;
+        }
+        Ok(Self {
+            files: files.into(),
+            folder,
+            recording_lens: lens.into(),
+            recording_starts: starts.into(),
+            subject_splits: Arc::default(),
+        })
+    }
+
     pub fn rows(&self) -> u64 {
         self.recording_lens.iter().sum()
     }
@@ -183,18 +199,23 @@ impl Spool {
     }
 
     /// Calls `visit` with each stretch in order, and the number of its recording.
-    pub fn for_each(&self, visit: impl FnMut(usize, &Stretch<'_>) -> Result<()>) -> Result<()> {
-        self.for_each_of(0..self.recording_lens.len(), visit)
+    pub fn for_each(&self, mut visit: impl FnMut(usize, &Stretch<'_>) -> Result<()>) -> Result<()> {
+        self.for_each_of(self.recordings(), |recording, stretch, _| visit(recording, stretch))
     }
 
-    /// As [`for_each`](Self::for_each), for some of the recordings.
+    pub fn recordings(&self) -> Range<usize> {
+        0..self.recording_lens.len()
+    }
+
+    /// As [`for_each`](Self::for_each), for some of the recordings. `visit` also gets the readings
+    /// as 16-bit samples of sound, if they all are [such](as_sample).
     pub fn for_each_of(
         &self,
         recordings: Range<usize>,
-        mut visit: impl FnMut(usize, &Stretch<'_>) -> Result<()>,
+        mut visit: impl FnMut(usize, &Stretch<'_>, Option<&[i16]>) -> Result<()>,
     ) -> Result<()> {
         let at = self.recording_starts.get(recordings.start).copied().unwrap_or(0);
-        let mut input = BufReader::with_capacity(BUFFER_LEN, Cursor { file: &self.file, at });
+        let mut input = BufReader::with_capacity(BUFFER_LEN, Cursor { spool: self, at });
         let (mut header, mut numbers, mut samples) = (Header::zeroed(), Vec::new(), Vec::new());
         for recording in recordings {
             let mut rows_left = self.recording_lens[recording];
@@ -209,7 +230,8 @@ impl Spool {
                 read(cast_slice_mut(floats))?;
                 unpacked.iter_mut().zip(&samples).for_each(|(slot, &one)| *slot = unpack(one));
                 rows_left -= u64::from(header.rows);
-                visit(recording, &self.stretch(&header, &numbers))?;
+                let samples = (header.is_packed != 0).then_some(&samples[..]);
+                visit(recording, &self.stretch(&header, &numbers), samples)?;
             }
         }
         Ok(())
@@ -237,33 +259,45 @@ impl Spool {
 
 /// Puts `readings` in `samples`, and says whether 16 bits hold them exactly, as they do most sound.
 fn pack(readings: &[f32], samples: &mut Vec<i16>) -> bool {
-    // Floats near 384 are 1/32,768 apart, so the low bits of this sum are the sample.
-    let to_sample = |reading: f32| (reading + 384.0).to_bits() as i16;
-    let is_exact = |reading: f32| unpack(to_sample(reading)).to_bits() == reading.to_bits();
     // The first few rule out most other logs. The rest are tested in a loop that vectorises.
-    let fits = readings.iter().take(8).all(|&reading| is_exact(reading))
-        && readings.iter().fold(true, |all, &reading| all & is_exact(reading));
-    samples.clear();
-    if fits {
-        samples.extend(readings.iter().map(|&reading| to_sample(reading)));
+    if readings.iter().take(8).any(|&reading| as_sample(reading).is_none()) {
+        return false;
     }
-    fits
+    let mut differences = 0;
+    samples.resize(readings.len(), 0);
+    for (sample, &reading) in samples.iter_mut().zip(readings) {
+        *sample = nearest_sample(reading);
+        differences |= unpack(*sample).to_bits() ^ reading.to_bits();
+    }
+    differences == 0
+}
+
+/// The 16-bit sample of sound that is exactly `reading`, if there is one.
+pub(super) fn as_sample(reading: f32) -> Option<i16> {
+    Some(nearest_sample(reading)).filter(|&sample| unpack(sample).to_bits() == reading.to_bits())
+}
+
+/// Floats near 384 are 1/32,768 apart, so the low bits of this sum are the sample.
+fn nearest_sample(reading: f32) -> i16 {
+    (reading + 384.0).to_bits() as i16
 }
 
 fn unpack(sample: i16) -> f32 {
-    f32::from(sample) / 32768.0
+    f32::from(sample) / FULL_SCALE
 }
 
-/// A reader with its own offset into the shared file.
+/// A reader with its own offset into the shared files.
 struct Cursor<'a> {
-    file: &'a Mutex<File>,
+    spool: &'a Spool,
     at: u64,
 }
 
 impl Read for Cursor<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.at))?;
+        let found = self.spool.files.iter().find(|(range, _)| range.contains(&self.at));
+        let Some((range, file)) = found else { return Ok(0) };
+        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.at - range.start))?;
         file.read(bytes).inspect(|&len| self.at += len as u64)
     }
 }

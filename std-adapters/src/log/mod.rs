@@ -51,9 +51,10 @@ use std::thread;
 
 use flate2::bufread::MultiGzDecoder;
 
-/// The bytes of the file at `path`, gzipped or not.
+/// The bytes of the file at `path`, gzipped or not. A short one is read whole at once, on the
+/// thread that opens it.
 fn unzipped(path: &Path) -> io::Result<Box<dyn Read + Send>> {
-    let mut file = BufReader::new(File::open(path)?);
+    let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
     Ok(match file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
         true => Box::new(MultiGzDecoder::new(file)),
         false => Box::new(file),

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use feedline_tests::project::{Project, assert_says};
+use sha2::{Digest, Sha256};
 
 const PCM: u16 = 1;
 const FLOAT: u16 = 3;
@@ -127,4 +128,27 @@ fn sound_at_another_rate_is_refused_or_filtered_onto_the_grid() {
     assert_eq!((found.len(), warnings.as_str()), (8000, ""));
     let errors = (40..7960).map(|n| (f64::from(found[n]) - tone(300.0, n as f64 / 8000.0)).abs());
     assert!(errors.fold(0.0, f64::max) < 3e-4);
+}
+
+#[test]
+fn the_lock_hashes_16_bit_samples_up_to_the_first_finer_one_however_they_are_stored() {
+    let hash = |file: Vec<u8>| {
+        let project = Project::with([("a.wav", file)]);
+        project.build(&recipe("'audio'", "")).unwrap();
+        let lock = std::fs::read_to_string(project.path("out/recipe.lock")).unwrap();
+        let lock: toml::Table = lock.parse().unwrap();
+        feedline_tests::hex(lock["files"][0]["sha256"].as_str().unwrap())
+    };
+    // The start of a recording, in train, with a label of no bytes.
+    let expected = |readings: &[u8]| Sha256::digest([&[2, 0, 0, 0], readings].concat()).to_vec();
+
+    let samples = feedline_tests::sound::noise(1, 50_000);
+    let mut floats: Vec<_> = samples.iter().map(|&sample| f32::from(sample) / 32768.0).collect();
+    let samples: &[u8] = bytemuck::cast_slice(&samples);
+    assert_eq!(hash(whole(PCM, 1, 16, 8000, samples)), expected(samples));
+    assert_eq!(hash(whole(FLOAT, 1, 32, 8000, bytemuck::cast_slice(&floats))), expected(samples));
+
+    floats[20_000] = 1e-6;
+    let mixed = [&samples[..2 * 20_000], bytemuck::cast_slice(&floats[20_000..])].concat();
+    assert_eq!(hash(whole(FLOAT, 1, 32, 8000, bytemuck::cast_slice(&floats))), expected(&mixed));
 }

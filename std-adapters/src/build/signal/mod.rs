@@ -2,20 +2,26 @@
 
 mod rounding;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::thread;
+use std::{iter, thread};
 
 use super::finished;
 use super::gather::Tally;
-use super::spool::{Spool, Stretch};
+use super::spool::{FULL_SCALE, Spool, SpoolWriter, Stretch};
 use crate::buffer::Heap;
 use crate::log::{self, Break};
 use crate::names;
+use crate::queue::threads::{Mutex, lock};
 use crate::recipe::{Settings, SignalFacts};
 use crate::signal::{Chain, Design, Steps};
 use crate::wire::Hardware;
 use crate::{Error, Result};
 use rounding::Rounding;
+
+/// The recordings are divided into more shares than threads, so that a slow core takes fewer. Each
+/// share's rows have a file of their own.
+const SHARES: usize = 32;
 
 /// Designs the recipe's steps, if it has any, for the counts that `frames` will be rounded to.
 pub(super) fn design(
@@ -29,7 +35,8 @@ pub(super) fn design(
     let channels = settings.input.channels.len();
     let stated: Option<Vec<_>> =
         (0..channels).map(|channel| settings.counts_per_unit(channel)).collect();
-    let of_sound = tally.is_audio.iter().all(|&is_audio| is_audio).then(|| vec![32768.0; channels]);
+    let of_sound =
+        tally.is_audio.iter().all(|&is_audio| is_audio).then(|| vec![FULL_SCALE; channels]);
     let (reads_counts, counts_per_unit) = match stated.or(of_sound) {
         Some(counts_per_unit) => (true, counts_per_unit),
         None => (false, rounding::choose_counts_per_unit(frames, settings)?),
@@ -41,17 +48,19 @@ pub(super) fn design(
 /// output rows that end in it, converted from counts to units.
 pub(super) fn run(frames: &Spool, design: &Design, warnings: &mut Vec<String>) -> Result<Spool> {
     // The chain restarts at each recording, so recordings can be processed in parallel.
+    let shares = Mutex::new(shares(&frames.recording_lens, SHARES).into_iter().enumerate());
+    let next_share = || lock(&shares).next();
+    let run_share = |(number, share)| Ok((number, run_part(frames, share, design)?));
+    let work = || iter::from_fn(next_share).map(run_share).collect::<Vec<Result<_>>>();
     let parts = thread::scope(|scope| {
-        let spawn = |recordings| scope.spawn(move || run_part(frames, recordings, design));
-        let threads: Vec<_> =
-            shares(&frames.recording_lens, log::threads()).into_iter().map(spawn).collect();
-        threads.into_iter().map(finished).collect::<Result<Vec<_>>>()
+        let threads: Vec<_> = (0..log::threads()).map(|_| scope.spawn(work)).collect();
+        threads.into_iter().flat_map(finished).collect::<Result<BTreeMap<_, _>>>()
     })?;
 
-    let (mut output, mut rounding) = (frames.sibling()?, Rounding::new(design));
+    let (mut rows, mut rounding) = (Vec::new(), Rounding::new(design));
     let mut is_saturated = vec![false; design.outputs().len()];
-    for part in parts {
-        part.rows.for_each(|_, stretch| output.write(stretch))?;
+    for part in parts.into_values() {
+        rows.push(part.rows);
         rounding.merge(&part.rounding);
         is_saturated.iter_mut().zip(part.is_saturated).for_each(|(any, here)| *any |= here);
     }
@@ -64,7 +73,7 @@ pub(super) fn run(frames: &Spool, design: &Design, warnings: &mut Vec<String>) -
             "the signal steps reach the limit of 16 bits in {saturated}, where values are clipped"
         )
     }));
-    output.finish()
+    Spool::joined(frames.folder.clone(), rows)
 }
 
 /// At most `count` ranges of recordings, with about as many rows in each.
@@ -82,7 +91,7 @@ fn shares(lens: &[u64], count: usize) -> Vec<Range<usize>> {
 }
 
 struct Part<'a> {
-    rows: Spool,
+    rows: SpoolWriter,
     rounding: Rounding<'a>,
     is_saturated: Vec<bool>,
 }
@@ -94,19 +103,20 @@ fn run_part<'a>(frames: &Spool, recordings: Range<usize>, design: &'a Design) ->
     let mut chain = Chain::new(&steps, Heap::new()).map_err(Error::config)?;
     let (mut output, mut rounding) = (frames.sibling()?, Rounding::new(design));
     let (mut rows, mut is_saturated) = (Vec::new(), vec![false; outputs.len()]);
-    frames.for_each_of(recordings, |_, stretch| {
+    let takes_sound = design.inputs().iter().all(|input| input.counts_per_unit() == FULL_SCALE);
+    let counts_per_unit: Vec<_> = outputs.iter().map(|output| output.counts_per_unit()).collect();
+    frames.for_each_of(recordings, |_, stretch, samples| {
         if stretch.after != Break::None {
             chain.restart();
         }
         rows.clear();
-        let mut counts = rounding.counts(stretch);
+        let mut counts =
+            samples.filter(|_| takes_sound).unwrap_or_else(|| rounding.counts(stretch));
         while chain.advance(&mut counts) {
             for row in chain.current().chunks_exact(outputs.len()) {
-                let units = row
-                    .iter()
-                    .zip(outputs)
-                    .map(|(&count, output)| f32::from(count) / output.counts_per_unit());
-                rows.extend(units);
+                rows.extend(
+                    row.iter().zip(&counts_per_unit).map(|(&count, per)| f32::from(count) / per),
+                );
                 for (is_saturated, count) in is_saturated.iter_mut().zip(row) {
                     *is_saturated |= !stretch.is_copy && count.unsigned_abs() >= i16::MAX as u16;
                 }
@@ -114,5 +124,5 @@ fn run_part<'a>(frames: &Spool, recordings: Range<usize>, design: &'a Design) ->
         }
         output.write(&Stretch { readings: &rows, ..*stretch })
     })?;
-    Ok(Part { rows: output.finish()?, rounding, is_saturated })
+    Ok(Part { rows: output, rounding, is_saturated })
 }
