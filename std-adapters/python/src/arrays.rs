@@ -4,7 +4,7 @@
 
 use feedline::loader::{Array, Batch};
 use feedline::tensor::{DType, Strings, Values};
-use numpy::ndarray::ArrayViewD;
+use numpy::ndarray::{ArrayView1, ArrayViewD};
 use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
@@ -97,9 +97,9 @@ fn widen(strings: Strings<'_>, width: usize) -> PyResult<Vec<u8>> {
             "{count} strings of up to {width} bytes; use a smaller batch"
         ))
     })?;
-    for string in strings.items() {
-        bytes.extend_from_slice(string);
-        bytes.resize(bytes.len() + width - string.len(), 0);
+    bytes.resize(count * width, 0);
+    for (slot, string) in bytes.chunks_exact_mut(width).zip(strings.items()) {
+        slot[..string.len()].copy_from_slice(string);
     }
     Ok(bytes)
 }
@@ -112,9 +112,18 @@ unsafe fn lend<'py, T: Element>(
     dims: &[usize],
     storage: &Bound<'py, Storage>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let view = ArrayViewD::from_shape(dims, values).expect("the values fill the shape");
+    let base = storage.clone().into_any();
     // SAFETY: the array keeps `storage` alive, and a batch's buffers do not move until it is
     // dropped. Python may write to them: nothing here reads the batch once its dict is made, and
     // the loader empties buffers before it uses them again.
-    Ok(unsafe { PyArrayDyn::borrow_from_array(&view, storage.clone().into_any()) }.into_any())
+    Ok(unsafe {
+        match dims {
+            // A table has dozens of vectors, and a view of known rank is quicker to make.
+            [_] => PyArray1::borrow_from_array(&ArrayView1::from(values), base).into_any(),
+            _ => {
+                let view = ArrayViewD::from_shape(dims, values).expect("the values fill the shape");
+                PyArrayDyn::borrow_from_array(&view, base).into_any()
+            }
+        }
+    })
 }

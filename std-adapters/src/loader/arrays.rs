@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::{Batch, FeatureSpec, Remainder};
-use crate::tensor::{AnyTensor, AnyValues, Dense, RowPartition, Shape, Values};
+use crate::tensor::{AnyTensor, AnyValues, DType, Dense, RowPartition, Shape, Values};
 use crate::{Error, Result};
 
 /// One of a batch's [`arrays`](Batch::arrays).
@@ -31,11 +31,13 @@ impl<'a> Array<'a> {
     }
 
     /// Its name, such as `ids.row_splits`.
+    #[inline]
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// Its shape and values.
+    #[inline]
     pub fn view(&self) -> Dense<AnyValues<'_>> {
         match &self.data {
             Data::Borrowed(dense) => *dense,
@@ -47,6 +49,7 @@ impl<'a> Array<'a> {
 
     /// Its shape and values, if they are borrowed from the batch and so valid until the batch is
     /// dropped. `None` for computed arrays: `.dense_shape`, `.sizes`, and some `.row_splits`.
+    #[inline]
     pub fn borrowed(&self) -> Option<Dense<AnyValues<'a>>> {
         match self.data {
             Data::Borrowed(dense) => Some(dense),
@@ -97,6 +100,14 @@ impl Batch {
     pub fn arrays(&self) -> Result<Vec<Array<'_>>> {
         let mut arrays = Vec::with_capacity(self.features().len() + 4);
         for (index, feature) in self.features().iter().map(FeatureSpec::name).enumerate() {
+            // A table has dozens of these, and the general way takes several times as long.
+            if let Some(dense) = self.whole_dense_at(index)
+                && dense.values().dtype() != DType::String
+            {
+                let (name, feature) = (feature.into(), Some(feature));
+                arrays.push(Array { name, feature, data: Data::Borrowed(dense) });
+                continue;
+            }
             self.for_each_part(index, |suffix, data| {
                 let sizes = data.sizes().map(|sizes| (format!("{suffix}.sizes"), sizes));
                 arrays.push(Array::new(Some(feature), suffix, data));

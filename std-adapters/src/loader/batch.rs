@@ -9,7 +9,9 @@ use super::plan::Plan;
 use super::pool::{Buffers, Loan};
 use super::schema::{Output, SparseList, sparse_list};
 use crate::structure::{Element, Spec};
-use crate::tensor::{AnyTensor, Dense, Ragged, Scalar, Sparse, Store, Strings, TensorError};
+use crate::tensor::{
+    AnyTensor, AnyValues, Dense, Ragged, Scalar, Sparse, Store, Strings, TensorError,
+};
 use crate::{Error, Result};
 
 /// A tensor for each feature, with one row for each record.
@@ -132,6 +134,14 @@ impl Batch {
             let names: Vec<_> = self.features().iter().map(FeatureSpec::name).collect();
             Error::config(format!("there is no feature `{name}` among: {}", names.join(", ")))
         })
+    }
+
+    /// Feature number `index`, if it is dense as it was parsed, and the batch is not a piece.
+    #[inline]
+    pub(super) fn whole_dense_at(&self, index: usize) -> Option<Dense<AnyValues<'_>>> {
+        let Buffers { columns, outputs, mask } = &self.loan.buffers;
+        let is_plain = matches!(outputs[index], Output::Column) && self.rows.len() == mask.len();
+        is_plain.then(|| columns[index].as_dense())?
     }
 
     pub(super) fn tensor(&self, index: usize) -> Result<AnyTensor<'_>, TensorError> {

@@ -273,7 +273,8 @@ impl Loader {
     /// Such a feature gives empty rows and no error, so this is how to find a misspelled name.
     pub fn warnings(&self) -> Vec<String> {
         // Iterating reports files that cannot be read, and opening a pipe here could block.
-        let can_look = !self.features.is_empty() && self.files.iter().all(|path| path.is_file());
+        let can_look = self.features.iter().any(|spec| spec.layout != feature::Layout::Dense)
+            && self.files.iter().all(|path| path.is_file());
         can_look.then(|| guess::absent_features(self).ok()).flatten().unwrap_or_default()
     }
 

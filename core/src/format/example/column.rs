@@ -117,13 +117,27 @@ where
     /// batch with [`to_dense`](Ragged::to_dense), or a sparse one with
     /// [`to_sparse`](Ragged::to_sparse).
     pub fn view(&self) -> Result<Ragged<'_, AnyValues<'_>, S::Item>, TensorError> {
-        let flat = Dense::new(self.values.values(), self.item_shape.batch(self.items)?)?;
+        let flat = self.flat_values()?;
         let partition = |depth: usize| RowPartition::from_splits(&self.splits[depth]);
         match self.ragged_rank {
             0 => Ragged::new(flat, &[]),
             1 => Ragged::new(flat, &[partition(0)?]),
             _ => Ragged::new(flat, &[partition(0)?, partition(1)?]),
         }
+    }
+
+    /// The rows so far, if all have one shape. That is quicker than a ragged [`view`](Self::view).
+    ///
+    /// No part of the API: public for the `feedline` crate.
+    #[doc(hidden)]
+    #[inline]
+    pub fn as_dense(&self) -> Option<Dense<AnyValues<'_>>> {
+        self.flat_values().ok().filter(|_| self.ragged_rank == 0)
+    }
+
+    #[inline]
+    fn flat_values(&self) -> Result<Dense<AnyValues<'_>>, TensorError> {
+        Dense::new(self.values.values(), self.item_shape.batch(self.items)?)
     }
 
     /// Keeps at most the first `rows` rows.
