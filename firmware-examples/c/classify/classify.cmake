@@ -23,7 +23,8 @@ target_compile_definitions(tflite_micro PUBLIC TF_LITE_STATIC_MEMORY NDEBUG)
 target_compile_options(tflite_micro PRIVATE -w PUBLIC
                        $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit>)
 
-add_example(classify watch_counts classify/classify.cc classify/model.S exported/exercise.c)
+add_example(classify watch_counts classify/classify.cc classify/interpreter.cc classify/model.S
+            exported/exercise.c)
 target_compile_definitions(classify PRIVATE MODEL="${CMAKE_CURRENT_LIST_DIR}/model.tflite")
 target_link_libraries(classify PRIVATE tflite_micro m)
 # Linked as C, it needs no C++ library.

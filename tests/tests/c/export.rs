@@ -140,22 +140,3 @@ fn files_from_another_version_do_not_compile() {
         &["another version of feedline"],
     );
 }
-
-#[test]
-#[ignore = "needs arm-none-eabi-gcc and TFLite Micro: run tests/run"]
-fn the_manuals_snippets_compile() {
-    let project = watch::project();
-    assert_eq!(project.feedline(&format!("{EXPORT} --c .")).status, 0);
-    let page = fs::read_to_string(root("docs/c.md")).unwrap();
-    let block = |marker| page.split("```").find_map(|block| block.strip_prefix(marker)).unwrap();
-    let (model, capture) = (block("cpp\n"), block("c\n"));
-    let board = "uint32_t millis(); size_t uart_write(const uint8_t *, size_t);";
-    project.write("main.cc", format!("{model}{board} void capturing() {{\n{capture}}}"));
-
-    let tflm = root("target/tools/tfmicro-0.1.0/submodules/tensorflow");
-    let flatbuffers = tflm.join("tensorflow/lite/micro/tools/make/downloads/flatbuffers/include");
-    let mut compile = Command::new("arm-none-eabi-g++");
-    compile.args(["-std=c++11", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "main.cc"]);
-    compile.arg("-I").arg(root("core/c/include")).arg("-isystem").arg(tflm);
-    succeed(compile.arg("-isystem").arg(flatbuffers).current_dir(project.path("")));
-}

@@ -5,4 +5,5 @@
 mod calls;
 mod export;
 mod firmware;
+mod manual;
 mod tools;

@@ -57,7 +57,7 @@ fn every_rust_snippet_is_part_of_a_test() {
     assert!(found > 0);
 }
 
-/// `c/export.rs`, `commands.rs` and `python/test_manual.py` test the snippets that these are cut from.
+/// `c/manual.rs`, `commands.rs` and `python/test_manual.py` test the snippets that these are cut from.
 #[test]
 fn the_readmes_other_snippets_are_parts_of_tested_ones() {
     let pages = [
