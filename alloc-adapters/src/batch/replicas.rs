@@ -5,7 +5,7 @@ use core::iter::repeat_n;
 use core::ops::Range;
 
 use super::unbatch::row_count;
-use super::{Batch, ElementBatch};
+use super::{AssembledBatch, ElementBatch};
 use crate::structure::{Cause, Element, ElementBuf, Kind, Layout, Spec, SpecBuf, StructureError};
 use crate::tensor::{AnyTensor, AnyTensorBuf, SparseBuf, TensorError};
 
@@ -75,7 +75,7 @@ impl<T: Clone> Distribute for Vec<T> {
 }
 
 /// Each piece has its own part of the mask.
-impl<D: Distribute> Distribute for Batch<D> {
+impl<D: Distribute> Distribute for AssembledBatch<D> {
     fn distribute(&self, replicas: usize) -> Result<Vec<Self>, StructureError> {
         let pieces = replica_rows(self.mask().len(), replicas)?.zip(D::distribute(self, replicas)?);
         Ok(pieces.map(|(rows, piece)| self.with_piece(rows, piece)).collect())

@@ -1,6 +1,6 @@
 use alloc::vec::{IntoIter, Vec};
 
-use super::{Batch, ElementBatch};
+use super::{AssembledBatch, ElementBatch};
 use crate::buffer::TooSmall;
 use crate::structure::{Element, ElementBuf, Kind, SpecBuf, StructureError};
 use crate::tensor::{
@@ -96,7 +96,7 @@ impl TupleParts {
 }
 
 /// Blank rows are left out.
-impl<D: Unbatch> Unbatch for Batch<D> {
+impl<D: Unbatch> Unbatch for AssembledBatch<D> {
     type Row = D::Row;
 
     fn unbatch_into(self, rows: &mut Vec<D::Row>) -> Result<(), StructureError> {

@@ -52,7 +52,7 @@ impl<C: Column> Batcher<C> {
         Self { remainder: Remainder::Drop, ..self }
     }
 
-    /// Fills a short last batch with blank rows, which [`Batch::mask`] tells apart.
+    /// Fills a short last batch with blank rows, which [`AssembledBatch::mask`] tells apart.
     #[must_use]
     pub fn pad_remainder(self) -> Self
     where
@@ -115,17 +115,17 @@ impl<C: Column> Batcher<C> {
     /// The batch that [`advance`](Self::advance) has just reported. At any other time it is
     /// unfinished, and none of its rows counts as real.
     #[inline]
-    pub fn current(&self) -> Batch<C::View<'_>> {
+    pub fn current(&self) -> AssembledBatch<C::View<'_>> {
         let real_len = if self.phase == Phase::Current { self.rows } else { 0 };
-        Batch { data: self.column.view_rows(), real_len, blanks: self.blanks }
+        AssembledBatch { data: self.column.view_rows(), real_len, blanks: self.blanks }
     }
 
     /// Takes the current batch out of the column with `take`, in place of borrowing it.
     ///
     /// No part of the API: public for `feedline`.
     #[doc(hidden)]
-    pub fn take_current<D>(&mut self, take: impl FnOnce(&mut C) -> D) -> Option<Batch<D>> {
-        let batch = (self.phase == Phase::Current).then(|| Batch {
+    pub fn take_current<D>(&mut self, take: impl FnOnce(&mut C) -> D) -> Option<AssembledBatch<D>> {
+        let batch = (self.phase == Phase::Current).then(|| AssembledBatch {
             data: take(&mut self.column),
             real_len: self.rows,
             blanks: self.blanks,
@@ -173,13 +173,13 @@ impl<C: Column> Batcher<C> {
 /// The data of one batch, to which it dereferences, and which of its rows are real.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Batch<D> {
+pub struct AssembledBatch<D> {
     data: D,
     real_len: usize,
     blanks: usize,
 }
 
-impl<D> Batch<D> {
+impl<D> AssembledBatch<D> {
     /// How many rows came from the input. Any after them are blank.
     pub const fn real_len(&self) -> usize {
         self.real_len
@@ -206,7 +206,7 @@ impl<D> Batch<D> {
     }
 }
 
-impl<D> Deref for Batch<D> {
+impl<D> Deref for AssembledBatch<D> {
     type Target = D;
 
     fn deref(&self) -> &D {

@@ -48,9 +48,13 @@ mod form;
 mod padded;
 mod store;
 
-pub use batcher::{Batch, Batcher};
+pub use batcher::{AssembledBatch, Batcher};
 pub use buckets::Buckets;
 pub use column::{Column, PushBlank, PushRow};
 pub use error::BatchError;
 pub use form::Form;
 pub use padded::{Padded, PaddedBuilder};
+
+/// Another name for [`AssembledBatch`].
+#[doc(no_inline)]
+pub use batcher::AssembledBatch as Batch;

@@ -31,8 +31,12 @@ pub use error::TextError;
 pub use number::{Fill, Formatted, Notation, NumberFormat};
 pub use summary::Summary;
 pub use template::{format, write};
-pub use value::Value;
+pub use value::TextValue;
 pub use vocabulary::{Unknown, Vocabulary};
+
+/// Another name for [`TextValue`].
+#[doc(no_inline)]
+pub use value::TextValue as Value;
 
 #[doc(inline)]
 pub use crate::__vocabulary as vocabulary;

@@ -3,7 +3,7 @@
 use core::fmt::{self, Write};
 use core::str::FromStr;
 
-use super::{TextError, Value};
+use super::{TextError, TextValue};
 use crate::wire::Sink;
 
 /// Room for the longest number: 309 digits, the point, and the greatest precision.
@@ -91,14 +91,14 @@ impl NumberFormat {
     ///
     /// Fails if a precision or notation is set for an integer or bool, and for a string, which
     /// need not be UTF-8 and so goes to [`write_string`](Self::write_string).
-    pub fn of<'a>(self, value: impl Into<Value<'a>>) -> Result<Formatted, TextError> {
+    pub fn of<'a>(self, value: impl Into<TextValue<'a>>) -> Result<Formatted, TextError> {
         let for_floats = self.precision.is_some() || self.notation != Notation::Fixed;
         let number = match value.into() {
-            Value::F32(value) => Number::Float(value.into()),
-            Value::F64(value) => Number::Float(value),
-            Value::Integer(value) if !for_floats => Number::Integer(value),
-            Value::Bool(value) if !for_floats => Number::Bool(value),
-            Value::Bytes(_) => return Err(TextError::NotANumber),
+            TextValue::F32(value) => Number::Float(value.into()),
+            TextValue::F64(value) => Number::Float(value),
+            TextValue::Integer(value) if !for_floats => Number::Integer(value),
+            TextValue::Bool(value) if !for_floats => Number::Bool(value),
+            TextValue::Bytes(_) => return Err(TextError::NotANumber),
             _ => return Err(TextError::NotAFloat),
         };
         Ok(Formatted { format: self, number })

@@ -1,7 +1,7 @@
 use core::fmt::{self, Write};
 use core::num::NonZeroUsize;
 
-use super::{TextError, Value};
+use super::{TextError, TextValue};
 
 /// Printing recurses once for each dimension.
 const MAX_RANK: usize = 64;
@@ -24,7 +24,7 @@ pub struct Summary<'a, T> {
     edge: usize,
 }
 
-impl<'a, T: Copy + Into<Value<'a>>> Summary<'a, T> {
+impl<'a, T: Copy + Into<TextValue<'a>>> Summary<'a, T> {
     /// Row-major `values`, showing three items at each end of a long dimension.
     pub fn new(values: &'a [T], shape: &'a [usize]) -> Result<Self, TextError> {
         let count = shape.iter().try_fold(1, |count: usize, &dim| count.checked_mul(dim));
@@ -70,7 +70,7 @@ impl<'a, T: Copy + Into<Value<'a>>> Summary<'a, T> {
     }
 }
 
-impl<'a, T: Copy + Into<Value<'a>>> fmt::Display for Summary<'a, T> {
+impl<'a, T: Copy + Into<TextValue<'a>>> fmt::Display for Summary<'a, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The brackets of an empty shape could be countless.
         if self.values.is_empty() { f.write_str("[]") } else { self.write_block(self.values, 0, f) }

@@ -9,7 +9,7 @@ const PLACEHOLDER: &str = "{}";
 
 /// `template` with each `{}` replaced by the next of `arguments`, ready to print.
 ///
-/// An argument is never searched for placeholders. [`Value`](super::Value) and
+/// An argument is never searched for placeholders. [`TextValue`](super::TextValue) and
 /// [`Summary`](super::Summary) print values as TensorFlow does.
 pub fn format<'a>(
     template: &'a str,

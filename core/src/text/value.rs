@@ -9,7 +9,7 @@ use super::number::round_trip_text;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub enum Value<'a> {
+pub enum TextValue<'a> {
     /// A bool.
     Bool(bool),
     /// An integer of any width and sign.
@@ -24,7 +24,7 @@ pub enum Value<'a> {
 
 macro_rules! value_from {
     ($($variant:ident: $($source:ty),+;)+) => {$($(
-        impl<'a> From<$source> for Value<'a> {
+        impl<'a> From<$source> for TextValue<'a> {
             fn from(value: $source) -> Self {
                 Self::$variant(value.into())
             }
@@ -40,19 +40,19 @@ value_from! {
     Bytes: &'a [u8];
 }
 
-impl From<usize> for Value<'_> {
+impl From<usize> for TextValue<'_> {
     fn from(value: usize) -> Self {
         Self::Integer(value as i128)
     }
 }
 
-impl<'a> From<&'a str> for Value<'a> {
+impl<'a> From<&'a str> for TextValue<'a> {
     fn from(value: &'a str) -> Self {
         Self::Bytes(value.as_bytes())
     }
 }
 
-impl fmt::Display for Value<'_> {
+impl fmt::Display for TextValue<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Bool(value) => write!(f, "{}", u8::from(value)),

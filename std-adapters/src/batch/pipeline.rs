@@ -2,7 +2,7 @@ use std::fmt;
 
 use super::joined::{Inbox, Order};
 use super::source::Step;
-use super::{Assemble, BatchSource, Batches, Batching, Joined, Unbatch};
+use super::{Assemble, AssembledBatches, BatchSource, Batching, Joined, Unbatch};
 use crate::iter::Dataset;
 use crate::queue::threads::catching;
 use crate::queue::{self, Named, SettingError, Stage, Staged};
@@ -157,12 +157,15 @@ impl<T: Send + 'static> Pipeline<T> {
     pub fn batch<C: Assemble<T>>(
         self,
         batching: impl Into<Batching<T, C>>,
-    ) -> Result<Batches<Joined<T>, T, C>> {
+    ) -> Result<AssembledBatches<Joined<T>, T, C>> {
         let name = self.plan.name.clone();
         self.start(batching.into()).map_err(|error| error.in_stage(&name))
     }
 
-    fn start<C: Assemble<T>>(self, batching: Batching<T, C>) -> Result<Batches<Joined<T>, T, C>> {
+    fn start<C: Assemble<T>>(
+        self,
+        batching: Batching<T, C>,
+    ) -> Result<AssembledBatches<Joined<T>, T, C>> {
         let Self { steps, plan } = self;
         let Plan { name, specs, capacity, shuffle, registry, mut stages, refusal } = plan;
         refusal.map_or(Ok(()), Err)?;
@@ -180,7 +183,7 @@ impl<T: Send + 'static> Pipeline<T> {
             return Err(SettingError::MinNotBelowCapacity { min_after_pop, capacity }.into());
         }
 
-        let mut batches = Batches::new(&format!("{name}/batch"), batching, || {
+        let mut batches = AssembledBatches::new(&format!("{name}/batch"), batching, || {
             let room = capacity - min_after_pop;
             let (sender, receiver) = match registry {
                 Some(registry) => Named::fifo(registry, &name, (spec, shuffle), room)

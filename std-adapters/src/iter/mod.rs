@@ -48,7 +48,7 @@ mod shuffle;
 mod unbatch;
 mod window;
 
-use batching::{Assemble, Batches, Batching};
+use batching::{Assemble, AssembledBatches, Batching};
 use feedline_alloc::batch::Unbatch;
 pub(crate) use input::Input;
 pub use interleave::Interleave;
@@ -80,8 +80,9 @@ pub trait Dataset<T>: Iterator<Item = Result<T>> + Sized {
     fn batch<C: Assemble<T>>(
         self,
         batching: impl Into<Batching<T, C>>,
-    ) -> Result<Batches<Self, T, C>> {
-        Batches::new("batch", batching.into(), || Ok(self)).map_err(|error| error.in_stage("batch"))
+    ) -> Result<AssembledBatches<Self, T, C>> {
+        AssembledBatches::new("batch", batching.into(), || Ok(self))
+            .map_err(|error| error.in_stage("batch"))
     }
 
     /// Splits each batch into its rows.

@@ -1,7 +1,7 @@
 //! Each form of column on the heap, alone and mixed.
 
 use feedline::Result;
-use feedline::batch::{Batch, Batching, Columns, ElementBatch, Form};
+use feedline::batch::{AssembledBatch, Batching, Columns, ElementBatch, Form};
 use feedline::iter::Dataset;
 use feedline::structure::{Element, ElementBuf, Plain, Spec, plain, spec};
 use feedline::tensor::{
@@ -12,7 +12,7 @@ use crate::all;
 use crate::rows::tensor;
 
 /// One batch of `rows`, and a blank row after them.
-fn batch(columns: Columns, rows: Vec<Vec<AnyTensorBuf>>) -> Result<Batch<ElementBatch>> {
+fn batch(columns: Columns, rows: Vec<Vec<AnyTensorBuf>>) -> Result<AssembledBatch<ElementBatch>> {
     let batching = Batching::new(rows.len() + 1).columns(columns.clone()).pad_remainder();
     let rows = rows.into_iter().map(|row| Ok(ElementBuf::new(columns.input_spec(), row)?));
     let batch = rows.batch(batching)?.next().unwrap()?;

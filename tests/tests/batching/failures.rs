@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use feedline::batch::{Batch, Batching, Pipeline, Source};
+use feedline::batch::{AssembledBatch, Batching, Pipeline, Source};
 use feedline::iter::Dataset;
 use feedline::{Error, ErrorKind, Result, queue};
 use feedline_tests::seeded;
@@ -20,8 +20,8 @@ fn boom<T>() -> Result<T> {
     std::panic::resume_unwind(Box::new("boom"))
 }
 
-fn story(batches: impl Iterator<Item = Result<Batch<Vec<u32>>>>) -> String {
-    let word = |batch: Result<Batch<_>>| match batch {
+fn story(batches: impl Iterator<Item = Result<AssembledBatch<Vec<u32>>>>) -> String {
+    let word = |batch: Result<AssembledBatch<_>>| match batch {
         Ok(batch) => format!("{:?}", *batch),
         Err(error) => format!("<{error}>"),
     };

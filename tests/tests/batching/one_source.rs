@@ -1,6 +1,6 @@
 //! `batch`, `shuffle_batch` and the `maybe_` forms of all four.
 
-use feedline::batch::{Batch, Batching, Columns, ElementBatch, Form, Pipeline, Source};
+use feedline::batch::{AssembledBatch, Batching, Columns, ElementBatch, Form, Pipeline, Source};
 use feedline::iter::Dataset;
 use feedline::structure::{ElementBuf, Spec, SpecBuf, spec};
 use feedline::tensor::{DenseBuf, PartialShape};
@@ -111,7 +111,7 @@ fn reading<T: Send + 'static>(
 
 #[test]
 fn a_filter_keeps_whole_elements_whole_batches_or_single_rows() -> Result<()> {
-    let evens = |batch: &Batch<ElementBatch>| -> Vec<bool> {
+    let evens = |batch: &AssembledBatch<ElementBatch>| -> Vec<bool> {
         counters(&**batch, "[0]").iter().map(|counter| counter % 2 == 0).collect()
     };
     let in_batches = |size| TUPLE.counting(40).batch(TUPLE.batching(size));

@@ -1,7 +1,7 @@
 //! The element of TensorFlow's batching tests: a counter, a sparse copy of it and a string.
 
 use feedline::Result;
-use feedline::batch::{Batch, Batching, Columns, ElementBatch, Form, Pipeline};
+use feedline::batch::{AssembledBatch, Batching, Columns, ElementBatch, Form, Pipeline};
 use feedline::structure::{Element, ElementBuf, Spec, spec};
 use feedline::tensor::{AnyTensor, Dense, Sparse, Strings, Values};
 
@@ -67,7 +67,7 @@ impl Kind {
     }
 
     /// The counter and string of each row, once the sparse part is found to agree with them.
-    pub fn read(self, batch: &Batch<ElementBatch>) -> Vec<(i64, String)> {
+    pub fn read(self, batch: &AssembledBatch<ElementBatch>) -> Vec<(i64, String)> {
         let (batch, [c, s, text]) = (&**batch, self.paths);
         batch.spec().check_components(batch.components()).unwrap();
         let (counters, width) = (counters(batch, c), self.width);

@@ -1,4 +1,4 @@
-use feedline_alloc::batch::{Batch, Batcher, Buckets, Columns};
+use feedline_alloc::batch::{AssembledBatch, Batcher, Buckets, Columns};
 
 use super::settings::{Length, Remainder};
 use super::{Assemble, Batching, Stack, memory};
@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// An error, or an element that does not fit, ends the batch like the end of the input.
 /// The error comes next, and then batching goes on if the input does.
 #[must_use = "a dataset gives nothing unless it is iterated"]
-pub struct Batches<I, T, C = Stack<T>> {
+pub struct AssembledBatches<I, T, C = Stack<T>> {
     input: Input<I>,
     buckets: Buckets<Vec<usize>>,
     length: Option<Length<T>>,
@@ -26,9 +26,9 @@ pub struct Batches<I, T, C = Stack<T>> {
     stage: Stage,
 }
 
-staged!(Batches<I, T, C>);
+staged!(AssembledBatches<I, T, C>);
 
-impl<T, I: Iterator<Item = Result<T>>, C: Assemble<T>> Batches<I, T, C> {
+impl<T, I: Iterator<Item = Result<T>>, C: Assemble<T>> AssembledBatches<I, T, C> {
     /// `start` is called only if `batching` is good.
     pub(crate) fn new(
         name: &str,
@@ -83,7 +83,7 @@ impl<T, I: Iterator<Item = Result<T>>, C: Assemble<T>> Batches<I, T, C> {
 
     /// The batch that the bucket at `index` has ready, if any.
     #[inline]
-    fn deliver(&mut self, index: usize) -> Option<Batch<C::Data>> {
+    fn deliver(&mut self, index: usize) -> Option<AssembledBatch<C::Data>> {
         let batcher = &mut self.batchers[index];
         let batch = batcher.advance().then(|| batcher.take_current(C::take))??;
         self.stage.count_delivered(batch.real_len());
@@ -91,7 +91,7 @@ impl<T, I: Iterator<Item = Result<T>>, C: Assemble<T>> Batches<I, T, C> {
     }
 
     /// Ends the batch of the bucket at `index`.
-    fn flush(&mut self, index: usize) -> Result<Option<Batch<C::Data>>> {
+    fn flush(&mut self, index: usize) -> Result<Option<AssembledBatch<C::Data>>> {
         let batcher = &mut self.batchers[index];
         let held = batcher.len();
         let flushed = batcher.flush().inspect_err(|_| batcher.discard());
@@ -101,15 +101,15 @@ impl<T, I: Iterator<Item = Result<T>>, C: Assemble<T>> Batches<I, T, C> {
     }
 }
 
-impl<I, T> Batches<I, T, Columns> {
+impl<I, T> AssembledBatches<I, T, Columns> {
     /// The spec of every batch. Its first dimensions are known unless their size can vary.
     pub fn spec(&self) -> Spec<'_> {
         self.pattern.spec()
     }
 }
 
-impl<T, I: Iterator<Item = Result<T>>, C: Assemble<T>> Iterator for Batches<I, T, C> {
-    type Item = Result<Batch<C::Data>>;
+impl<T, I: Iterator<Item = Result<T>>, C: Assemble<T>> Iterator for AssembledBatches<I, T, C> {
+    type Item = Result<AssembledBatch<C::Data>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while let Some(item) = self.input.pull() {

@@ -6,5 +6,5 @@ pub(crate) mod memory;
 mod settings;
 
 pub use assemble::{Assemble, Stack};
-pub use batches::Batches;
+pub use batches::AssembledBatches;
 pub use settings::Batching;

@@ -89,7 +89,7 @@ impl<T, C: Column> Batching<T, C> {
         Self { remainder: Remainder::Drop, ..self }
     }
 
-    /// Fills a short last batch with blank rows, which [`Batch::mask`](crate::batch::Batch::mask)
+    /// Fills a short last batch with blank rows, which [`mask`](crate::batch::AssembledBatch::mask)
     /// tells apart. In a `Vec<T>` they are `T::default()`.
     /// For a type that has no default, set the [`columns`](Batching::columns) first.
     pub fn pad_remainder(self) -> Self
