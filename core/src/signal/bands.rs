@@ -127,7 +127,9 @@ impl<const MAGNITUDES: bool> Meter<MAGNITUDES> {
     #[inline(always)]
     fn of(span: &[[i32; 2]]) -> Self {
         let mut squares = 0i32;
-        for &[re, im] in span {
+        #[allow(clippy::needless_range_loop, reason = "a Cortex-M4's loop is a third shorter so")]
+        for at in 0..span.len() {
+            let [re, im] = span[at];
             squares =
                 squares.wrapping_add((re >> 16) * (re >> 16)).wrapping_add((im >> 16) * (im >> 16));
             keep_scalar();
