@@ -98,10 +98,11 @@ fn triangle_logs<P: FftPasses, const MAGNITUDES: bool>(
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct SpanPower {
-    /// The right shift that the real and imaginary parts had first.
+    /// The right shift applied to the real and imaginary parts before squaring.
     pub cut: u32,
-    /// The sum of the bins' strengths (powers or magnitudes), and that sum weighted by the slopes.
+    /// The sum of the bins' strengths (powers or magnitudes).
     pub total: i32,
+    /// The same sum, weighted by the slopes.
     pub rising: i32,
 }
 
@@ -127,7 +128,7 @@ impl<const MAGNITUDES: bool> Meter<MAGNITUDES> {
     #[inline(always)]
     fn of(span: &[[i32; 2]]) -> Self {
         let mut squares = 0i32;
-        #[allow(clippy::needless_range_loop, reason = "a Cortex-M4's loop is a third shorter so")]
+        #[allow(clippy::needless_range_loop, reason = "indexing is a third quicker on a Cortex-M4")]
         for at in 0..span.len() {
             let [re, im] = span[at];
             squares =

@@ -154,7 +154,7 @@ fn dot_products(mut line: &[i16], by: usize, taps: &[Taps], outputs: &mut [i32])
     }
 }
 
-/// A group of taps. Its alignment lets a Cortex-M4 load four at a time.
+/// A group of taps. Its alignment lets a Cortex-M4 load two words with one instruction.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(4))]
 struct Taps([i16; GROUP]);
@@ -184,7 +184,7 @@ fn weigh<S: Sample>(mut stretch: &[i32], taps: &[[i32; GROUP]], mut sum: i32) ->
         for at in 0..GROUP {
             let pair = front[at].wrapping_add(back[GROUP - 1 - at]);
             sum = sum.wrapping_add(product::<S>(pair, taps[at]));
-            // Here it also keeps the products in order, which saves a Cortex-M0 a register.
+            // This also keeps the products in order, which saves a Cortex-M0 a register.
             keep_rolled();
         }
         stretch = rest;

@@ -10,7 +10,6 @@ use crate::Result;
 use crate::log::Break;
 use crate::recipe::FileFacts;
 
-/// Hashes each row as: break, split, label length, label, readings, targets.
 pub(super) fn of_logs(spool: &Spool, logs: &Logs<'_>, tally: &Tally) -> Result<Vec<FileFacts>> {
     let mut files = vec![LogHash::default(); logs.files.len()];
     let (mut bytes, mut last_label) = (Vec::new(), None);
@@ -26,7 +25,8 @@ pub(super) fn of_logs(spool: &Spool, logs: &Logs<'_>, tally: &Tally) -> Result<V
             file.add_rows(start, stretch, &mut bytes);
             return Ok(());
         }
-        // Sound has far more rows, so all but its readings are hashed only where they may change.
+        // Sound has far more rows, so its start and targets are hashed only after a break or a
+        // change of label.
         if has_changed || stretch.after != Break::None {
             file.hash.update(start);
             file.hash.update(cast_slice(&stretch.targets[..stretch.targets.len() / stretch.rows]));
@@ -66,8 +66,8 @@ impl LogHash {
         self.hash.update(bytes.drain(..));
     }
 
-    /// Hashes readings as 16-bit samples, which takes half the time of floats, up to the first that
-    /// is none. The result does not depend on where stretches end.
+    /// Hashes readings as `i16`, which takes half the time, until one is not exactly a 16-bit
+    /// sample, and as `f32` from there on. So the result does not depend on where stretches end.
     fn add_sound(&mut self, mut readings: &[f32], samples: Option<&[i16]>) {
         if !self.needs_floats {
             if let Some(samples) = samples {

@@ -157,7 +157,7 @@ fn draft(
     let design = signal.as_ref().map(|signal| &signal.design);
     let (labels, classes) = tally.labels.sorted();
     let to_cut = model_rows(&rows, settings, design, &mut warnings)?;
-    // Signal steps use every core and cutting only one, so the hashes and checks run beside that.
+    // Cutting uses only one core, so hashing and the leak check run alongside it.
     let (files, leaks, windows) = thread::scope(|scope| {
         let files = scope.spawn(|| hashes::of_logs(&rows, logs, tally));
         let leaks = scope.spawn(|| checks::find_leaks(&rows, logs, tally));

@@ -12,6 +12,7 @@ use crate::iter::Dataset;
 use crate::log::rhythm::Rhythm;
 use crate::log::time::Clock;
 use crate::log::{self, Keys, Request, Rows, WithGaps};
+use crate::queue::threads::catching;
 use crate::recipe::PathPattern;
 use crate::recipe::{Input, Settings, Split};
 use crate::{Error, Result};
@@ -22,9 +23,9 @@ const TIMES_MEASURED: usize = 4096;
 /// A task of several logs has at most this many bytes.
 const TASK_BYTES: u64 = 512 << 10;
 
-/// The most files in the tasks that are running. With those that wait, about three times as many
-/// are open, and a process may be allowed as few as 256.
-const FILES_AT_ONCE: usize = 16;
+/// The most files in the tasks that are running. Counting finished tasks that are not yet read,
+/// about three times as many are open.
+const FILES_AT_ONCE: usize = 8;
 
 /// Opens any log of a build, on any thread.
 pub(super) struct Opener {
@@ -83,10 +84,11 @@ impl Opener {
         let numbered: Vec<_> = logs.iter().cloned().enumerate().collect();
         let tasks: Vec<_> = numbered.chunks(per_task).map(<[_]>::to_vec).collect();
         let open = move |task: Vec<(usize, Log)>| {
-            Ok(task.iter().map(|(index, log)| opener.open(*index, log)).collect::<Vec<_>>())
+            let open = |(index, log): &(usize, Log)| catching(|| opener.open(*index, log))?;
+            Ok(task.iter().map(open).collect::<Vec<_>>())
         };
         let opened = tasks.into_iter().map(Ok).parallel_map(threads, open)?;
-        Ok(opened.flat_map(|task| task.unwrap_or_else(|panic| vec![Err(panic)])))
+        Ok(opened.flat_map(|task| task.unwrap_or_else(|error| vec![Err(error)])))
     }
 
     /// The rows of the build's log number `index`: each frame's channels, and then its targets.

@@ -84,7 +84,7 @@ struct Header {
 /// A finished spool. It can be read any number of times, by several threads at once.
 #[derive(Clone)]
 pub(super) struct Spool {
-    /// Its files, which are read as one, each with its range of that whole.
+    /// Its files, which are read end to end, each with its range of the spool's bytes.
     files: Arc<[(Range<u64>, Mutex<File>)]>,
     pub folder: PathBuf,
     /// How many rows each recording has, in order.
@@ -208,7 +208,7 @@ impl Spool {
     }
 
     /// As [`for_each`](Self::for_each), for some of the recordings. `visit` also gets the readings
-    /// as 16-bit samples of sound, if they all are [such](as_sample).
+    /// as 16-bit samples of sound, if every one converts exactly.
     pub fn for_each_of(
         &self,
         recordings: Range<usize>,
@@ -257,7 +257,7 @@ impl Spool {
     }
 }
 
-/// Puts `readings` in `samples`, and says whether 16 bits hold them exactly, as they do most sound.
+/// Says whether 16 bits hold `readings` exactly, as they do most sound. If so, `samples` has them.
 fn pack(readings: &[f32], samples: &mut Vec<i16>) -> bool {
     // The first few rule out most other logs. The rest are tested in a loop that vectorises.
     if readings.iter().take(8).any(|&reading| as_sample(reading).is_none()) {

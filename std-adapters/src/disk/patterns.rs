@@ -178,11 +178,12 @@ impl Walk {
     /// `parts` is `**` and then `rest`.
     fn visit_any_folders(&mut self, path: &Path, parts: &[Part], rest: &[Part]) -> Result<()> {
         for (name, entry) in self.list(path, parts)? {
-            let child = entry.path.clone();
+            let (child, is_file) = (entry.path.clone(), entry.real.is_some());
             if self.matches(&rest[0], &name) {
                 self.visit_entry(entry, &rest[1..])?;
             }
-            if !name.as_encoded_bytes().starts_with(b".") && child.is_dir() && !leads_up(&child) {
+            let is_hidden = name.as_encoded_bytes().starts_with(b".");
+            if !is_file && !is_hidden && child.is_dir() && !leads_up(&child) {
                 self.visit(child, parts)?;
             }
         }

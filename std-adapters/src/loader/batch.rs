@@ -136,7 +136,7 @@ impl Batch {
         })
     }
 
-    /// Feature number `index`, if it is dense as it was parsed, and the batch is not a piece.
+    /// Feature number `index`, if it is a dense column that needs no padding or slicing.
     #[inline]
     pub(super) fn whole_dense_at(&self, index: usize) -> Option<Dense<AnyValues<'_>>> {
         let Buffers { columns, outputs, mask } = &self.loan.buffers;

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use feedline_tests::project::{Project, assert_says};
+use feedline_tests::{cli, succeed};
 use sha2::{Digest, Sha256};
 
 const PCM: u16 = 1;
@@ -151,4 +152,21 @@ fn the_lock_hashes_16_bit_samples_up_to_the_first_finer_one_however_they_are_sto
     floats[20_000] = 1e-6;
     let mixed = [&samples[..2 * 20_000], bytemuck::cast_slice(&floats[20_000..])].concat();
     assert_eq!(hash(whole(FLOAT, 1, 32, 8000, bytemuck::cast_slice(&floats))), expected(&mixed));
+}
+
+#[cfg(unix)]
+#[test]
+fn there_can_be_more_clips_than_open_files() {
+    let recipe = "input = { files = ['*.wav'], channels = ['audio'], rate_hz = 8000 }
+                  signal = [{ step = 'preemphasis' }]
+                  window = { size = 4, hop = 4 }";
+    let project = Project::with([("recipe.toml", recipe)]);
+    for clip in 0..300 {
+        project.write(&format!("{clip:03}.wav"), whole(PCM, 1, 16, 8000, &counts(16)));
+    }
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", "ulimit -n 64; \"$0\" build recipe.toml -o out"]);
+    succeed(shell.arg(cli().get_program()).current_dir(project.path("")));
+    let files = project.windows("train").into_iter().map(|window| window.file);
+    assert!(files.eq((0..300).map(|clip| format!("{clip:03}.wav"))));
 }

@@ -21,7 +21,7 @@ use rounding::Rounding;
 
 /// The recordings are divided into more shares than threads, so that a slow core takes fewer. Each
 /// share's rows have a file of their own.
-const SHARES: usize = 32;
+const SHARES: usize = 16;
 
 /// Designs the recipe's steps, if it has any, for the counts that `frames` will be rounded to.
 pub(super) fn design(
@@ -51,11 +51,12 @@ pub(super) fn run(frames: &Spool, design: &Design, warnings: &mut Vec<String>) -
     let shares = Mutex::new(shares(&frames.recording_lens, SHARES).into_iter().enumerate());
     let next_share = || lock(&shares).next();
     let run_share = |(number, share)| Ok((number, run_part(frames, share, design)?));
-    let work = || iter::from_fn(next_share).map(run_share).collect::<Vec<Result<_>>>();
+    let work = || iter::from_fn(next_share).map(run_share).collect::<Result<Vec<_>>>();
     let parts = thread::scope(|scope| {
         let threads: Vec<_> = (0..log::threads()).map(|_| scope.spawn(work)).collect();
-        threads.into_iter().flat_map(finished).collect::<Result<BTreeMap<_, _>>>()
+        threads.into_iter().map(finished).collect::<Result<Vec<_>>>()
     })?;
+    let parts: BTreeMap<_, _> = parts.into_iter().flatten().collect();
 
     let (mut rows, mut rounding) = (Vec::new(), Rounding::new(design));
     let mut is_saturated = vec![false; design.outputs().len()];

@@ -22,7 +22,7 @@ pub fn weigh_spans(
     let can_run = is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("lzcnt");
-    // The room is cleared on each call, so the usual sizes get less.
+    // The scratch arrays are zeroed on each call, so FFTs of up to 512 points use smaller ones.
     let run = match bins.len() {
         ..=257 => weigh_spans_by_8::<{ groups_for(512) }>,
         _ => weigh_spans_by_8::<{ groups_for(2048) }>,

@@ -1,5 +1,5 @@
-//! SSE 4.2, AVX2 and AVX-512. Each entry point returns `None` on a processor that lacks what it
-//! needs.
+//! SSE 4.2, AVX2 and AVX-512. Each entry point returns `None` or `false` on a processor that
+//! lacks what it needs.
 
 pub mod bands;
 mod checksum;
