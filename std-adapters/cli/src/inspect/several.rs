@@ -26,7 +26,7 @@ pub fn run(paths: &[PathBuf], inspector: &mut Inspector, out: &mut impl Write) -
     if inspector.plot.is_some() && total > 1 {
         let error =
             Error::new(ErrorKind::Config, format!("a plot shows one log, not {total} files"));
-        return Err(error.with_remedy("name the log to draw"));
+        return Err(error.with_remedy("name the log to draw, or a build's `recipe.lock`"));
     }
     let mut failures = Vec::new();
     for (index, Item { path, kind, is_named }) in items.into_iter().enumerate() {
