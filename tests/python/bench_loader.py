@@ -3,8 +3,8 @@
     target/tools/venv/bin/python tests/python/bench_loader.py [--alone] [WORKLOAD]...
 
 The files and settings are those of tests/benches/loader.rs. Each contender has a process of its
-own. Ours take turns for three rounds of five epochs, and the best counts. `--alone` leaves the
-peers out.
+own, and runs three rounds of five epochs, of which the best counts. Python and Rust take turns.
+`--alone` leaves the peers out.
 """
 
 import json
@@ -26,6 +26,8 @@ FEATURES = {
     "tokens": ["ids:int64:ragged", "label:int64"],
 }
 OURS = ["feedline", "feedline, mapped"]
+ROUNDS = 3
+EPOCHS = 5
 
 
 def python_epoch(contender, workload, folder):
@@ -56,7 +58,7 @@ def contend(contender, workload, folder):
         for file in Path(folder).glob("*.tfrecord"):
             create_index(str(file), f"{file}.index")
     times = []
-    for _ in range(2 if contender == "tfrecord" else 5):
+    for _ in range(EPOCHS):
         start = time.perf_counter()
         rows = (
             python_epoch(contender, workload, folder)
@@ -94,15 +96,18 @@ def main(workloads, with_peers):
             peer = None
             if with_peers:
                 script = ROOT / "tests/tensorflow/loader_bench.py"
-                peer = seconds(sys.executable, script, workload, folder, RECORDS[workload], 5)
+                job = [workload, folder, RECORDS[workload], EPOCHS]
+                peer = min(seconds(sys.executable, script, *job) for _ in range(ROUNDS))
                 print(f"{workload:8} {'tf.data':17} {peer:.3f} s")
             if with_peers and workload == "dense":
-                package = seconds(TORCH_PYTHON, __file__, "--contend", "tfrecord", workload, folder)
+                job = ["--contend", "tfrecord", workload, folder]
+                package = min(seconds(TORCH_PYTHON, __file__, *job) for _ in range(ROUNDS))
                 print(f"{workload:8} {'tfrecord package':17} {package:.3f} s")
             for contender in OURS:
                 job = ["--contend", contender, workload, folder]
                 rounds = [
-                    (seconds(sys.executable, __file__, *job), seconds(rust, *job)) for _ in range(3)
+                    (seconds(sys.executable, __file__, *job), seconds(rust, *job))
+                    for _ in range(ROUNDS)
                 ]
                 ours, in_rust = map(min, zip(*rounds, strict=True))
                 ratio = f", {peer / ours:.1f}x tf.data" if peer else ""
