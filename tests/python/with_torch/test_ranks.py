@@ -1,6 +1,8 @@
 """The example's training loop under `torchrun`."""
 
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,17 +12,21 @@ from support import ROOT, python, record
 EXAMPLES = ROOT / "std-adapters/python/examples"
 
 
-def torchrun(ranks, *args):
+def on_loopback(*command):
     # PyTorch's store listens on every interface, whatever address it is given. So the ranks get a
     # network of their own, in which loopback is the only one.
     isolated = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"']
-    launcher = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
-    addresses = ["--master-addr=127.0.0.1", "--local-addr=127.0.0.1", "--master-port=29517"]
-    command = [*isolated, "sh", *launcher, "--rdzv-backend=static", *addresses, *map(str, args)]
     path = f"{os.environ['PYTHONPATH']}:{EXAMPLES}"
     env = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "PYTHONPATH": path}
-    env["PATH"] += ":/usr/sbin"
-    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=900)
+    env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}:/usr/sbin"
+    words = [*isolated, "sh", *map(str, command)]
+    return subprocess.run(words, env=env, cwd=EXAMPLES, capture_output=True, text=True, timeout=900)
+
+
+def torchrun(ranks, *args):
+    launcher = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
+    addresses = ["--master-addr=127.0.0.1", "--local-addr=127.0.0.1", "--master-port=29517"]
+    return on_loopback(*launcher, "--rdzv-backend=static", *addresses, *args)
 
 
 def steps(folder, run):
@@ -56,3 +62,14 @@ def test_after_one_of_two_ranks_is_killed_three_finish_the_epoch(tmp_path):
 def test_the_example_runs_by_itself(watch, tmp_path):
     trained = python(EXAMPLES / "train_torch.py", watch.folder, tmp_path / "run.pt", "--epochs=1")
     assert trained.stdout.startswith("test accuracy: "), trained.stderr
+
+
+def test_the_manuals_command_trains_on_two_nodes(watch, tmp_path):
+    (line,) = re.findall(r"```sh\n(torchrun .*?)\n```", (ROOT / "docs/python.md").read_text(), re.S)
+    (tmp_path / "out").symlink_to(watch.folder)
+    first = line.replace("HOST", "127.0.0.1").replace("/shared", shlex.quote(str(tmp_path)))
+    second = first.replace("--node-rank 0", "--node-rank 1")
+
+    trained = on_loopback("bash", "-ec", f"{second} &\n{first}\nwait $!")
+    assert trained.returncode == 0, trained.stderr
+    assert trained.stdout.count("test accuracy: ") == 1 and (tmp_path / "run.pt").exists()
