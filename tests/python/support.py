@@ -2,6 +2,7 @@
 
 import csv
 import doctest
+import re
 import struct
 import subprocess
 import sys
@@ -13,6 +14,11 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 WATCH = ROOT / "firmware-examples/watch"
 CHANNELS = ["ax", "ay", "az", "wx", "wy", "wz"]
+
+
+def blocks(page, language):
+    """The text of each code block of `page` that is marked as `language`."""
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def _crc_of_byte(crc):

@@ -1,10 +1,8 @@
 """The snippets of docs/python.md, run as they stand."""
 
-import re
-
 import numpy as np
 
-from support import ROOT
+from support import blocks
 
 
 def test_every_snippet_runs(beside_watch):
@@ -22,7 +20,7 @@ def test_every_snippet_runs(beside_watch):
         "step": lambda x, label: steps.append(len(x)),
         "recurrent_step": lambda x, state: (segments.append(len(x)), state),
     }
-    snippets = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    snippets = blocks("docs/python.md", "python")
     # with_torch/test_adapter.py has the other interpreter's.
     for snippet in (snippet for snippet in snippets if "feedline.torch" not in snippet):
         exec(snippet, names)

@@ -19,6 +19,13 @@ pub fn root(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("tests/ has a parent").join(path)
 }
 
+/// The text of each code block of `page` that is marked as `language`.
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
+    let (text, marker) = (std::fs::read_to_string(root(page)).unwrap(), format!("{language}\n"));
+    let code = text.split("```").skip(1).step_by(2);
+    code.filter_map(|block| block.strip_prefix(&marker)).map(str::to_owned).collect()
+}
+
 /// A generator for test cases that owes nothing to the code under test.
 pub fn seeded(seed: u64) -> rand_xoshiro::Xoshiro256PlusPlus {
     SeedableRng::seed_from_u64(seed)

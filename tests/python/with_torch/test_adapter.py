@@ -8,7 +8,7 @@ import pytest
 import torch
 from torch.utils.data import DataLoader
 
-from support import ROOT, ids, run_examples
+from support import blocks, ids, run_examples
 
 
 def test_from_numpy_shares_a_batchs_memory_without_a_warning(files):
@@ -72,8 +72,7 @@ def test_the_docstrings_examples_run(beside_watch):
 
 
 def test_the_manuals_snippet_runs(watch):
-    blocks = (ROOT / "docs/python.md").read_text().split("```python\n")
-    (snippet,) = (code for block in blocks if "feedline.torch" in (code := block.split("```")[0]))
+    (snippet,) = (code for code in blocks("docs/python.md", "python") if "feedline.torch" in code)
     rows = []
     exec(snippet, {"feedline": feedline, "data": watch, "step": lambda x, _: rows.append(len(x))})
     assert sum(rows) == 30 * 189

@@ -1,13 +1,12 @@
 """The example's training loop under `torchrun`."""
 
 import os
-import re
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-from support import ROOT, python, record
+from support import ROOT, blocks, python, record
 
 EXAMPLES = ROOT / "std-adapters/python/examples"
 
@@ -65,7 +64,7 @@ def test_the_example_runs_by_itself(watch, tmp_path):
 
 
 def test_the_manuals_command_trains_on_two_nodes(watch, tmp_path):
-    (line,) = re.findall(r"```sh\n(torchrun .*?)\n```", (ROOT / "docs/python.md").read_text(), re.S)
+    (line,) = (code.strip() for code in blocks("docs/python.md", "sh") if "torchrun" in code)
     (tmp_path / "out").symlink_to(watch.folder)
     first = line.replace("HOST", "127.0.0.1").replace("/shared", shlex.quote(str(tmp_path)))
     second = first.replace("--node-rank 0", "--node-rank 1")

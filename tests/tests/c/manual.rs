@@ -5,7 +5,7 @@ use std::process::Command;
 
 use feedline_tests::firmware::M4;
 use feedline_tests::project::assert_says;
-use feedline_tests::{root, succeed, watch};
+use feedline_tests::{blocks, root, succeed, watch};
 
 use crate::tools::{example, qemu};
 
@@ -23,10 +23,9 @@ fn the_snippets_give_the_scores_of_the_example_and_a_capture_that_replays() {
     let (project, examples) = (watch::project(), root("firmware-examples/c"));
     project.write("model.tflite", fs::read(examples.join("classify/model.tflite")).unwrap());
     assert_eq!(project.feedline("export out/recipe.lock --model model.tflite --c .").status, 0);
-    let page = fs::read_to_string(root("docs/c.md")).unwrap();
-    let block = |marker| page.split("```").find_map(|block| block.strip_prefix(marker)).unwrap();
-    let (capture_start, capture_loop) = block("c\n").split_once("\n\n").unwrap();
-    project.write("model.inc", block("cpp\n"));
+    let capture = &blocks("docs/c.md", "c")[0];
+    let (capture_start, capture_loop) = capture.split_once("\n\n").unwrap();
+    project.write("model.inc", &blocks("docs/c.md", "cpp")[0]);
     project.write("capture_start.inc", capture_start);
     project.write("capture_loop.inc", capture_loop);
 

@@ -9,9 +9,7 @@ use std::path::Path;
 use std::process::Command;
 
 use feedline_tests::project::{Project, assert_says};
-use feedline_tests::{cli, firmware, root, succeed, watch};
-
-use crate::blocks;
+use feedline_tests::{blocks, cli, firmware, root, succeed, watch};
 
 /// The one shell block of `page` that contains `words`.
 fn block_with(page: &str, words: &str) -> String {

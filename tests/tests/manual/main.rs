@@ -11,7 +11,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use feedline_tests::root;
+use feedline_tests::{blocks, root};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -28,13 +28,6 @@ fn manual() -> impl Iterator<Item = (PathBuf, String)> {
     let docs = fs::read_dir(root("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = docs.filter(|page| page.extension().unwrap() == "md").chain([root("README.md")]);
     pages.map(|page| (page.clone(), fs::read_to_string(page).unwrap()))
-}
-
-/// The text of each code block of `page` that is marked as `language`.
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let (text, marker) = (fs::read_to_string(root(page)).unwrap(), format!("{language}\n"));
-    let code = text.split("```").skip(1).step_by(2);
-    code.filter_map(|block| block.strip_prefix(&marker)).map(str::to_owned).collect()
 }
 
 /// `code` without its indentation, and without the lines by which a test looks into a snippet.

@@ -1,9 +1,7 @@
 //! The recipes of `docs/recipe.md` and `docs/signal.md`, and the error that `docs/logs.md` shows.
 
 use feedline_tests::project::{Project, assert_says};
-use feedline_tests::sound;
-
-use crate::blocks;
+use feedline_tests::{blocks, sound};
 
 /// The one recipe on `page`.
 fn recipe(page: &str) -> String {
