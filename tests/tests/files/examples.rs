@@ -206,6 +206,20 @@ fn many_features_are_found_in_any_order() {
 }
 
 #[test]
+fn a_number_is_never_taken_from_a_name_that_differs_in_one_byte_or_in_length() {
+    for len in 1..20 {
+        let name = "n".repeat(len);
+        let changed = (0..len).map(|at| format!("{}x{}", &name[..at], &name[at + 1..]));
+        for other in changed.chain([format!("{name}n"), name[1..].to_owned()]) {
+            let (wanted, decoy) = (entry(&name, &[&ints(&[7])]), entry(&other, &[&ints(&[9])]));
+            // The last entry of a name wins, so a decoy that was taken for it would show.
+            let record = field(1, &[&wanted, &decoy, &entry("tail", &[])]);
+            assert_eq!(parse(ColumnSpec::fixed(&name, Kind::Int, []), &record).unwrap(), "[7]");
+        }
+    }
+}
+
+#[test]
 fn with_any_bit_flipped_or_any_cut_the_parser_agrees_with_the_view() {
     let features = [
         ("a", Feature::Ints(&[1, 300, -1, 70_000])),

@@ -5,7 +5,7 @@
 
 use core::ops::Range;
 
-use super::number::NumberShape;
+use super::number::{KeyShape, NumberShape};
 use super::view::entries;
 use super::{ColumnSpec, FeatureColumn, field};
 use crate::wire::{Cursor, Malformed};
@@ -23,8 +23,9 @@ pub(super) struct Lookup {
     /// The column whose entry followed this one's last time: a guess, as most writers keep one
     /// order.
     successor: usize,
-    /// The expected encoding of its entry, if it takes a single number.
+    /// The expected encoding of its entry, if it takes a single number, and of its key.
     number: Option<NumberShape>,
+    key: KeyShape,
     pub found: Found,
 }
 
@@ -59,7 +60,7 @@ impl<'p, W, O, S> Locator<'p, W, O, S> {
     ) -> Result<Self, usize> {
         for (column, spec) in columns.iter_mut().zip(specs) {
             let number = NumberShape::of(spec).filter(|_| column.item_len == 1);
-            column.lookup = Lookup { number, ..Lookup::default() };
+            column.lookup = Lookup { number, key: KeyShape::of(spec.name), ..Lookup::default() };
         }
         let reads_lists = specs.iter().any(|spec| spec.per_step);
         let locator = Self { specs, columns, previous: 0, reads_lists };
@@ -116,13 +117,12 @@ impl<'p, W, O, S> Locator<'p, W, O, S> {
     fn note_numbers<'r>(&mut self, mut map: &'r [u8]) -> &'r [u8] {
         let Some(previous) = self.columns.get(self.previous) else { return map };
         let (mut last, mut index) = (self.previous, previous.lookup.successor);
-        while let (Some(column), Some(spec)) = (self.columns.get_mut(index), self.specs.get(index))
+        while let Some(column) = self.columns.get_mut(index)
             && let Some(shape) = column.lookup.number
-            && let [ITEM_TAG, len @ ..0x80, ref rest @ ..] = *map
-            && let Some((entry, rest)) = rest.split_at_checked(len.into())
-            && let [KEY_TAG, key_len, ref after @ ..] = *entry
-            && after.get(..key_len.into()).is_some_and(|key| same(spec.name.as_bytes(), key))
-            && let Some(number) = shape.read(entry, key_len.into())
+            && let [ITEM_TAG, len @ ..0x80, ref from_entry @ ..] = *map
+            && let Some((entry, rest)) = from_entry.split_at_checked(len.into())
+            && (column.lookup.key.begins(from_entry) || self.specs[index].is_key_of(entry))
+            && let Some(number) = shape.read(entry, column.lookup.key.name_len)
         {
             column.lookup.found = Found::Number(number);
             (map, last, index) = (rest, index, column.lookup.successor);
@@ -166,6 +166,13 @@ impl<'p, W, O, S> Locator<'p, W, O, S> {
 }
 
 impl ColumnSpec<'_> {
+    /// Whether `entry` begins with this name, as a key whose length takes one byte.
+    #[inline(always)]
+    fn is_key_of(&self, entry: &[u8]) -> bool {
+        let [KEY_TAG, len @ ..0x80, ref rest @ ..] = *entry else { return false };
+        rest.get(..len.into()).is_some_and(|key| same(self.name.as_bytes(), key))
+    }
+
     #[inline(always)]
     fn reads(&self, key: &[u8], per_step: bool) -> bool {
         self.per_step == per_step && same(self.name.as_bytes(), key)

@@ -12,6 +12,37 @@ const BEFORE_KEY: usize = 2;
 /// The tags and lengths of the Feature, its list, and the list's packed numbers.
 const AFTER_KEY: usize = 6;
 
+/// The bytes that an entry starts with if its key is a certain name, laid out so that two words
+/// compare them. Most names fit, and one that does not matches nothing.
+#[derive(Clone, Debug, Default)]
+pub(super) struct KeyShape {
+    bytes: [u64; 2],
+    /// Which of those bits count.
+    mask: [u64; 2],
+    pub name_len: usize,
+}
+
+impl KeyShape {
+    pub fn of(name: &str) -> Self {
+        let (mut bytes, mut mask, name_len) = ([0u8; 16], [0u8; 16], name.len());
+        bytes[..BEFORE_KEY].copy_from_slice(&[tag(field::KEY), name_len as u8]);
+        if let Some(room) = bytes.get_mut(BEFORE_KEY..BEFORE_KEY + name_len) {
+            room.copy_from_slice(name.as_bytes());
+            mask[..BEFORE_KEY + name_len].fill(0xff);
+        }
+        Self { bytes: bytemuck::cast(bytes), mask: bytemuck::cast(mask), name_len }
+    }
+
+    /// Whether `bytes` are at least two words long, and begin with the key.
+    #[inline(always)]
+    pub fn begins(&self, bytes: &[u8]) -> bool {
+        bytes.first_chunk::<16>().is_some_and(|&start| {
+            let [first, second]: [u64; 2] = bytemuck::cast(start);
+            first & self.mask[0] == self.bytes[0] && second & self.mask[1] == self.bytes[1]
+        })
+    }
+}
+
 /// The six bytes expected between the key and the number, with lengths as for an empty number. They
 /// are the top six bytes of a word, so that one comparison checks them.
 #[derive(Clone, Copy, Debug)]
