@@ -9,8 +9,7 @@ use super::pool::{Pool, Rows};
 use super::{Batch, FeatureSpec, Loader, Remainder};
 use crate::buffer::Buffer;
 use crate::format::tfrecord::{Losses, Position, Records};
-use crate::wire::Hardware;
-use crate::wire::vector::prefetch;
+use crate::wire::vector::Lookahead;
 use crate::{Error, Result};
 
 /// Every record of a loader's files, by number: see [`Loader::index`].
@@ -92,12 +91,15 @@ struct Scattered<'a> {
 
 impl Rows for Scattered<'_> {
     #[inline]
-    fn data(&mut self, row: usize) -> Result<&[u8]> {
+    fn in_memory(&self, row: usize) -> &[u8] {
+        let in_map = |span: &Span| self.plan.storage.mapped(span.file).get(span.range());
+        self.spans.get(row).and_then(in_map).unwrap_or_default()
+    }
+
+    #[inline]
+    fn data(&mut self, row: usize, lookahead: &Lookahead) -> Result<&[u8]> {
         let (plan, span) = (self.plan, &self.spans[row]);
         let bytes = if plan.settings.mapped {
-            if let Some(ahead) = self.spans.get(row + Self::AHEAD) {
-                prefetch(plan.storage.mapped(ahead.file).get(ahead.range()).unwrap_or_default());
-            }
             &plan.map(span.file)?.slots()[span.range()]
         } else {
             self.bytes.resize(span.len.max(self.bytes.len()), 0);
@@ -105,7 +107,7 @@ impl Rows for Scattered<'_> {
             &self.bytes[..span.len]
         };
         // A span is never empty, so it holds a record or damage.
-        let found = Records::new(bytes, Hardware).next().transpose().map_err(|mut damage| {
+        let found = Records::new(bytes, lookahead).next().transpose().map_err(|mut damage| {
             damage.position = span.position;
             Error::from(damage).in_file(&plan.settings.files[span.file])
         });

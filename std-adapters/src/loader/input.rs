@@ -6,14 +6,14 @@ use super::plan::Plan;
 use super::storage::Map;
 use crate::buffer::Buffer;
 use crate::format::tfrecord::{Compression, Decoder, Losses, Position, Reader, Record};
-use crate::wire::Hardware;
+use crate::wire::vector::FetchingOnward;
 use crate::{Error, Result};
 
 /// The same decoder runs in both, so they find the same records and the same damage.
 #[allow(clippy::large_enum_variant, reason = "there is one for each open file")]
 pub(super) enum Input {
     Read(Reader),
-    Mapped(Decoder<Map, Hardware>, PathBuf),
+    Mapped(Decoder<Map, FetchingOnward>, PathBuf),
 }
 
 impl Input {
@@ -26,7 +26,7 @@ impl Input {
         let Some(map) = map.filter(|map| !map.slots().is_empty()) else {
             return reader.skip_to(position).map(|()| Self::Read(reader));
         };
-        let mut decoder = Decoder::new(map.clone(), Hardware)?;
+        let mut decoder = Decoder::new(map.clone(), FetchingOnward)?;
         decoder.set_limit(loader.record_limit);
         decoder.commit(map.slots().len());
         decoder.skip_to(position);

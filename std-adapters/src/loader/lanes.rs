@@ -202,7 +202,8 @@ impl Lanes {
         let mut buffer =
             spare.unwrap_or_else(|| Vec::with_capacity(data.len().next_multiple_of(64)));
         buffer.clear();
-        buffer.extend_from_slice(data);
+        // For longer copies glibc uses `rep movsb`, which on AMD's processors is often slower.
+        data.chunks(2048).for_each(|piece| buffer.extend_from_slice(piece));
         buffer
     }
 }

@@ -9,16 +9,20 @@ use super::plan::Plan;
 use super::schema::{Column, Output, Refusal};
 use crate::format::example::{ParseError, Parser};
 use crate::format::tfrecord::Position;
-use crate::wire::Hardware;
+use crate::wire::vector::Lookahead;
 use crate::{Error, Result};
+
+/// How many rows ahead it pays to prefetch. Shuffled records have left the cache, or never been in it.
+const ROWS_AHEAD: usize = 2;
 
 /// The records of one batch, which are asked for in order.
 pub(super) trait Rows {
-    /// How many rows ahead it pays to prefetch.
-    const AHEAD: usize = 2;
+    /// The memory that `row` will be read from: none if it is in a file, or past the last row.
+    fn in_memory(&self, row: usize) -> &[u8];
 
-    /// The data of a record. An error names its file and place.
-    fn data(&mut self, row: usize) -> Result<&[u8]>;
+    /// The data of a record, checked with `lookahead` if it has not been yet. An error names its
+    /// file and place.
+    fn data(&mut self, row: usize, lookahead: &Lookahead) -> Result<&[u8]>;
 
     /// Its file, and its position there.
     fn place(&self, row: usize) -> (usize, Position);
@@ -94,10 +98,11 @@ impl Buffers {
         let refuse = |row| {
             move |error: ParseError| Refusal { row, error: Error::data(plan.schema.explain(error)) }
         };
-        let specs = plan.schema.column_specs();
-        let mut parser = Parser::new(&specs, &mut self.columns, Hardware).map_err(refuse(0))?;
+        let (specs, lookahead) = (plan.schema.column_specs(), Lookahead::default());
+        let mut parser = Parser::new(&specs, &mut self.columns, &lookahead).map_err(refuse(0))?;
         for row in 0..count {
-            let data = rows.data(row).map_err(|error| Refusal { row, error })?;
+            lookahead.turn_to(rows.in_memory(row + ROWS_AHEAD));
+            let data = rows.data(row, &lookahead).map_err(|error| Refusal { row, error })?;
             if plan.settings.raw { parser.push_raw(data) } else { parser.push(data) }
                 .map_err(refuse(row))?;
         }

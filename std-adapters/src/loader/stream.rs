@@ -12,7 +12,7 @@ use super::schema::Refusal;
 use super::{Batch, Progress, Remainder};
 use crate::format::tfrecord::{Losses, Position};
 use crate::iter::ParallelMap;
-use crate::wire::vector::prefetch;
+use crate::wire::vector::Lookahead;
 use crate::{Error, Result};
 
 /// A place between two batches.
@@ -150,11 +150,12 @@ struct Held<'a> {
 
 impl Rows for Held<'_> {
     #[inline]
-    fn data(&mut self, row: usize) -> Result<&[u8]> {
-        // A record has left the cache during its stay in the shuffle buffer.
-        if let Some(ahead) = self.records.get(row + Self::AHEAD) {
-            prefetch(ahead.data(self.plan));
-        }
+    fn in_memory(&self, row: usize) -> &[u8] {
+        self.records.get(row).map_or(&[], |record| record.data(self.plan))
+    }
+
+    #[inline]
+    fn data(&mut self, row: usize, _: &Lookahead) -> Result<&[u8]> {
         Ok(self.records[row].data(self.plan))
     }
 

@@ -197,7 +197,7 @@ where
             FeatureKind::Float if !bytes.len().is_multiple_of(4) => None,
             FeatureKind::Float => {
                 let slots: &mut [f32] = self.values.push_slots(bytes.len() / 4)?;
-                bytemuck::cast_slice_mut(slots).copy_from_slice(bytes);
+                varints.copy_floats(bytes, bytemuck::cast_slice_mut(slots));
                 Some(slots.len())
             }
             FeatureKind::Int => {

@@ -10,6 +10,15 @@ pub trait Varints {
     /// Fills `out` from `bytes`, and returns whether they were exactly that many varints.
     #[must_use]
     fn decode(&self, bytes: &[u8], out: &mut [i64]) -> bool;
+
+    /// Copies packed floats to `out`, which is as long. A desktop prefetches meanwhile.
+    ///
+    /// No part of the API: public for `feedline`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn copy_floats(&self, bytes: &[u8], out: &mut [u8]) {
+        out.copy_from_slice(bytes);
+    }
 }
 
 impl Varints for Portable {

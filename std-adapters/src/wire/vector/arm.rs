@@ -5,7 +5,7 @@ use std::arch::aarch64::*;
 use std::arch::{asm, is_aarch64_feature_detected};
 use std::mem::transmute;
 
-use super::shared::{self, STREAM_LEN};
+use super::shared::{self, MIN_FOR_STREAMS};
 use super::varints::high_bits;
 
 #[inline]
@@ -21,7 +21,7 @@ pub fn crc32c(crc: u32, bytes: &[u8]) -> Option<u32> {
     if !is_aarch64_feature_detected!("crc") {
         None
     // The carry-less product comes with the AES extension, which a Raspberry Pi 4 lacks.
-    } else if bytes.len() >= 3 * STREAM_LEN && is_aarch64_feature_detected!("aes") {
+    } else if bytes.len() >= MIN_FOR_STREAMS && is_aarch64_feature_detected!("aes") {
         // SAFETY: the processor has the features.
         Some(!unsafe { crc_by_streams(!crc, bytes) })
     } else {
@@ -55,24 +55,24 @@ pub fn count(_: &[u8]) -> Option<usize> {
 #[inline]
 pub fn decode(bytes: &[u8], out: &mut [i64]) -> Option<bool> {
     // SAFETY: the processor has the feature.
-    is_aarch64_feature_detected!("neon").then(|| unsafe { decode_by_8(bytes, out) })
+    is_aarch64_feature_detected!("neon").then(|| unsafe { decode_by_16(bytes, out) })
 }
 
 #[target_feature(enable = "neon")]
-fn decode_by_8(bytes: &[u8], out: &mut [i64]) -> bool {
+fn decode_by_16(bytes: &[u8], out: &mut [i64]) -> bool {
     let goes_on = |block| {
         let block = u128::from_le_bytes(block);
         (high_bits(block as u64) | high_bits((block >> 64) as u64) << 8) as u32
     };
-    let join = |block, shuffle| {
+    let join = |blocks, shuffles| {
         // SAFETY: in each pair the types have one size, and any bits are valid in either.
         unsafe {
-            let block = transmute::<[u8; 16], uint8x16_t>(block);
-            let [low, high] = transmute::<[u8; 32], [uint8x16_t; 2]>(shuffle);
-            transmute([join_four(vqtbl1q_u8(block, low)), join_four(vqtbl1q_u8(block, high))])
+            let [a, b] = transmute::<[[u8; 16]; 2], [uint8x16_t; 2]>(blocks);
+            let [for_a, for_b] = transmute::<[[u8; 16]; 2], [uint8x16_t; 2]>(shuffles);
+            transmute([join_four(vqtbl1q_u8(a, for_a)), join_four(vqtbl1q_u8(b, for_b))])
         }
     };
-    shared::decode_by_8(bytes, out, goes_on, join)
+    shared::decode_by_16(bytes, out, goes_on, join)
 }
 
 /// The value of the varint that each 32-bit lane of `spread` starts with.

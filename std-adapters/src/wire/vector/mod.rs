@@ -5,6 +5,7 @@
 #[cfg(target_arch = "aarch64")]
 #[allow(unsafe_code)]
 mod arm;
+mod prefetch;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod shared;
 mod varints;
@@ -32,6 +33,7 @@ mod arch {
 
 #[cfg(target_arch = "aarch64")]
 use arm as arch;
+pub(crate) use prefetch::{FetchingOnward, Lookahead, prefetch};
 use varints::{count_by_bytes, decode_by_words};
 #[cfg(target_arch = "x86_64")]
 use x86 as arch;
@@ -49,15 +51,14 @@ pub(crate) fn crc32c(crc: u32, bytes: &[u8]) -> u32 {
     arch::crc32c(crc, bytes).unwrap_or_else(|| crc32c::crc32c_append(crc, bytes))
 }
 
-/// Prefetches the first 4 KiB of `data` into the cache. The hardware prefetcher handles the rest.
-#[inline]
-pub(crate) fn prefetch<T>(data: &[T]) {
-    let start = data.as_ptr().cast::<u8>();
-    // Counting from the start of a line reaches the last one even if `data` straddles it.
-    let lead = start.addr() % 64;
-    for offset in (0..lead + size_of_val(data).min(4096)).step_by(64) {
-        arch::prefetch(start.wrapping_sub(lead).wrapping_add(offset));
-    }
+/// Runs a loop that the compiler vectorises, with AVX2 where the processor has it. The results are
+/// the same. Mark `work` as `#[inline(always)]`, or it is compiled only for the narrower vectors.
+#[inline(always)]
+pub(crate) fn with_wide_vectors<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    return x86::with_avx2(work);
+    #[cfg(not(target_arch = "x86_64"))]
+    work()
 }
 
 impl Varints for Hardware {
@@ -101,7 +102,12 @@ impl FftPasses for Hardware {
 }
 
 fn count_long(bytes: &[u8]) -> usize {
-    arch::count(bytes).unwrap_or_else(|| count_by_bytes(bytes))
+    arch::count(bytes).unwrap_or_else(|| {
+        with_wide_vectors(
+            #[inline(always)]
+            || count_by_bytes(bytes),
+        )
+    })
 }
 
 fn decode_long(bytes: &[u8], out: &mut [i64]) -> bool {

@@ -13,6 +13,7 @@ pub fn high_bits(word: u64) -> u64 {
 }
 
 /// Summing in bytes lets the compiler use full-width vectors.
+#[inline(always)]
 pub fn count_by_bytes(bytes: &[u8]) -> usize {
     let count = |chunk: &[u8]| chunk.iter().map(|&byte| !byte >> 7).sum::<u8>();
     bytes.chunks(128).map(|chunk| usize::from(count(chunk))).sum()

@@ -125,7 +125,10 @@ fn totals_before(values: __m256i, total: &mut __m256i) -> [i32; 8] {
     let pairs = add(values, _mm256_slli_si256::<4>(values));
     let halves = add(pairs, _mm256_slli_si256::<8>(pairs));
     let ends = _mm256_shuffle_epi32::<0b11_11_11_11>(halves);
-    let after = add(add(halves, _mm256_permute2x128_si256::<0x08>(ends, ends)), *total);
-    *total = _mm256_permutevar8x32_epi32(after, _mm256_set1_epi32(7));
-    cast(_mm256_sub_epi32(after, values))
+    let other_ends = _mm256_permute2x128_si256::<0x01>(ends, ends);
+    let from_lower_half = _mm256_blend_epi32::<0b0000_1111>(other_ends, _mm256_setzero_si256());
+    let before = add(add(_mm256_sub_epi32(halves, values), from_lower_half), *total);
+    // Moving lanes is slow, so the next call waits for nothing but this one addition.
+    *total = add(*total, add(ends, other_ends));
+    cast(before)
 }

@@ -4,14 +4,14 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::{HAS_AVX512, vector};
-use crate::wire::vector::shared::{self, STREAM_LEN, factor};
+use crate::wire::vector::shared::{self, MIN_FOR_STREAMS, factor};
 
 #[inline]
 pub fn crc32c(crc: u32, bytes: &[u8]) -> Option<u32> {
     if bytes.len() >= 256 && *HAS_AVX512 {
         // SAFETY: the processor has the features.
         Some(!unsafe { crc_by_folding(!crc, bytes) })
-    } else if bytes.len() < 3 * STREAM_LEN && is_x86_feature_detected!("sse4.2") {
+    } else if bytes.len() < MIN_FOR_STREAMS && is_x86_feature_detected!("sse4.2") {
         // SAFETY: the processor has the feature.
         Some(!unsafe { crc_by_words(!crc, bytes) })
     } else if is_x86_feature_detected!("sse4.2") && is_x86_feature_detected!("pclmulqdq") {
@@ -87,8 +87,8 @@ mod tests {
     #[test]
     fn three_streams_equal_the_portable_checksum() {
         assert!(is_x86_feature_detected!("sse4.2") && is_x86_feature_detected!("pclmulqdq"));
-        let bytes: Vec<u8> = (0..1300u32).map(|i| ((i * i) >> 5) as u8).collect();
-        for len in 0..1290 {
+        let bytes: Vec<u8> = (0..3310u32).map(|i| ((i * i) >> 5) as u8).collect();
+        for len in (0..400).chain(3000..3300) {
             let (bytes, start) = (&bytes[len % 9..][..len], len as u32);
             // SAFETY: the processor has the features.
             assert_eq!(!unsafe { crc_by_streams(!start, bytes) }, Portable.append(start, bytes));

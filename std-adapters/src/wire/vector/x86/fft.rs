@@ -8,6 +8,8 @@ use std::arch::x86_64::{
 
 use bytemuck::cast;
 
+use super::wide_products;
+
 type Point = [i32; 2];
 
 pub fn first_pass(counts: &[i16], window: &[i16], cut: u32, points: &mut [Point]) -> bool {
@@ -61,26 +63,37 @@ fn first_pass_by_4(counts: &[i16], window: &[i16], cut: u32, points: &mut [Point
 fn join_fours_by_4(points: &mut [Point], twiddles: &[[i32; 3]]) {
     let (points, twiddles) = (points.as_chunks_mut::<4>().0, twiddles.as_chunks::<4>().0);
     let len = twiddles.len();
-    for (at, [w, x, y, z]) in twiddles.iter().enumerate() {
-        let of_part = |part: usize| Twiddles::of([w[part], x[part], y[part], z[part]]);
-        let (for_b, for_c, for_d) = (of_part(0), of_part(1), of_part(2));
+    for (at, twiddles) in twiddles.iter().enumerate() {
+        let of_part = Twiddles::of_part;
+        let twiddles = [of_part(twiddles, 0), of_part(twiddles, 1), of_part(twiddles, 2)];
         // The first twiddle of a group is 1, by which the core only halves and negates.
-        let is_first = _mm256_setr_epi64x(-i64::from(at == 0), 0, 0, 0);
-        let turn = |points: [Point; 4], twiddles: &Twiddles| {
-            let plain = sub(_mm256_setzero_si256(), half(cast(points)));
-            _mm256_blendv_epi8(twiddles.turn(cast(points)), plain, is_first)
+        let turn = |part: usize, points| match (twiddles[part].turn(points), at) {
+            (turned, 1..) => turned,
+            (turned, 0) => {
+                _mm256_blend_epi32::<0b11>(turned, sub(_mm256_setzero_si256(), half(points)))
+            }
         };
-        for group in points.chunks_exact_mut(4 * len) {
-            let (a, c) = (half(cast(group[at])), turn(group[at + len], &for_c));
-            let (b, d) = (turn(group[at + 2 * len], &for_b), turn(group[at + 3 * len], &for_d));
-            let (even_sum, even_difference) = (sub(a, c), add(a, c));
-            let (odd_sum, odd_difference) = (add(b, d), times_i(sub(b, d)));
-            group[at] = cast(sub(even_sum, odd_sum));
-            group[at + len] = cast(add(even_difference, odd_difference));
-            group[at + 2 * len] = cast(add(even_sum, odd_sum));
-            group[at + 3 * len] = cast(sub(even_difference, odd_difference));
+        // A step, where `chunks_exact_mut` would divide.
+        let mut rest = &mut *points;
+        while let Some(group) = rest.split_off_mut(..4 * len) {
+            join(group, at, turn);
         }
     }
+}
+
+/// The butterflies at one place in each quarter of `group`. `turn` applies a part's twiddles.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn join(group: &mut [[Point; 4]], at: usize, turn: impl Fn(usize, __m256i) -> __m256i) {
+    let len = group.len() / 4;
+    let (a, c) = (half(cast(group[at])), turn(1, cast(group[at + len])));
+    let (b, d) = (turn(0, cast(group[at + 2 * len])), turn(2, cast(group[at + 3 * len])));
+    let (even_sum, even_difference) = (sub(a, c), add(a, c));
+    let (odd_sum, odd_difference) = (add(b, d), times_i(sub(b, d)));
+    group[at] = cast(sub(even_sum, odd_sum));
+    group[at + len] = cast(add(even_difference, odd_difference));
+    group[at + 2 * len] = cast(add(even_sum, odd_sum));
+    group[at + 3 * len] = cast(sub(even_difference, odd_difference));
 }
 
 #[target_feature(enable = "avx2")]
@@ -94,7 +107,8 @@ fn part_pairs_by_4(lower: &mut [Point], upper: &mut [Point], twiddles: &[i32]) {
     }
 }
 
-/// Four twiddles, each in the low half of a 64-bit lane.
+/// Four twiddles, each in the low half of a 64-bit lane. They are shifted left by 16, so that the
+/// upper half of a product is the core's result.
 struct Twiddles {
     cos: __m256i,
     sin: __m256i,
@@ -103,21 +117,31 @@ struct Twiddles {
 impl Twiddles {
     #[target_feature(enable = "avx2")]
     fn of(packed: [i32; 4]) -> Self {
-        let packed = _mm256_cvtepi32_epi64(cast(packed));
-        let cos = _mm256_srai_epi32::<16>(_mm256_slli_epi32::<16>(packed));
-        Self { cos, sin: _mm256_srai_epi32::<16>(packed) }
+        Self::of_lanes(_mm256_cvtepu32_epi64(cast(packed)))
+    }
+
+    /// From the twiddles of four places, those that turn one `part` of the three.
+    #[target_feature(enable = "avx2")]
+    #[inline]
+    fn of_part(places: &[[i32; 3]; 4], part: usize) -> Self {
+        // Four words in a row hold the part's twiddles for two places, as their first and last.
+        let packed = &places.as_flattened()[part..];
+        let [low, high] = [0, 6].map(|at| *packed[at..].first_chunk::<4>().unwrap_or(&[0; 4]));
+        Self::of_lanes(_mm256_shuffle_epi32::<0b11_11_00_00>(cast([low, high])))
+    }
+
+    #[target_feature(enable = "avx2")]
+    fn of_lanes(packed: __m256i) -> Self {
+        let sin = _mm256_and_si256(packed, _mm256_set1_epi32(!0xffff));
+        Self { cos: _mm256_slli_epi32::<16>(packed), sin }
     }
 
     #[target_feature(enable = "avx2")]
     fn turn(&self, points: __m256i) -> __m256i {
-        // Bits 16 to 47 of each product go to the low half of its lane, or to the high half.
-        let low = |part, factor| _mm256_srli_epi64::<16>(_mm256_mul_epi32(part, factor));
-        let high = |part, factor| _mm256_slli_epi64::<16>(_mm256_mul_epi32(part, factor));
         let (re, im) = (points, swapped(points));
-        _mm256_blend_epi32::<0b1010_1010>(
-            add(low(re, self.cos), low(im, self.sin)),
-            sub(high(im, self.cos), high(re, self.sin)),
-        )
+        let turned_re = add(wide_products(re, self.cos), wide_products(im, self.sin));
+        let turned_im = sub(wide_products(im, self.cos), wide_products(re, self.sin));
+        _mm256_blend_epi32::<0b1010_1010>(swapped(turned_re), turned_im)
     }
 }
 

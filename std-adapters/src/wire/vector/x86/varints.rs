@@ -1,4 +1,4 @@
-//! Lists of varints, 64 bytes at a time with AVX-512 and 8 at a time with AVX2.
+//! Lists of varints, 64 bytes at a time with AVX-512 and 16 at a time with AVX2.
 
 use std::arch::x86_64::*;
 
@@ -30,7 +30,7 @@ pub fn decode(bytes: &[u8], out: &mut [i64]) -> Option<bool> {
 pub fn decode_with_avx2(bytes: &[u8], out: &mut [i64]) -> Option<bool> {
     let has_avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
     // SAFETY: the processor has the features.
-    has_avx2.then(|| unsafe { decode_by_8(bytes, out) })
+    has_avx2.then(|| unsafe { decode_by_16(bytes, out) })
 }
 
 /// The first 64 of `bytes`, or all of them and then zeros; and a bit for each that ends a varint.
@@ -133,9 +133,9 @@ fn decode_short(block: __m512i, ends: u64, place: __m512i, slots: &mut [i64]) {
 }
 
 #[target_feature(enable = "avx2,popcnt")]
-fn decode_by_8(bytes: &[u8], out: &mut [i64]) -> bool {
-    let join = |block, shuffle| {
-        let spread = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(block)), cast(shuffle));
+fn decode_by_16(bytes: &[u8], out: &mut [i64]) -> bool {
+    let join = |blocks, shuffles| {
+        let spread = _mm256_shuffle_epi8(cast(blocks), cast(shuffles));
         // `ends ^ (ends - 1)` masks each lane up to the end of its first varint.
         let ends = _mm256_andnot_si256(spread, _mm256_set1_epi8(i8::MIN));
         let own = _mm256_xor_si256(ends, _mm256_sub_epi32(ends, _mm256_set1_epi32(1)));
@@ -144,5 +144,5 @@ fn decode_by_8(bytes: &[u8], out: &mut [i64]) -> bool {
         let [low, high] = cast(_mm256_madd_epi16(by_14, _mm256_set1_epi32(JOIN_WORDS)));
         cast([_mm256_cvtepu32_epi64(low), _mm256_cvtepu32_epi64(high)])
     };
-    shared::decode_by_8(bytes, out, |block| _mm_movemask_epi8(cast(block)) as u32, join)
+    shared::decode_by_16(bytes, out, |block| _mm_movemask_epi8(cast(block)) as u32, join)
 }
