@@ -157,7 +157,7 @@ fn draft(
     let design = signal.as_ref().map(|signal| &signal.design);
     let (labels, classes) = tally.labels.sorted();
     let to_cut = model_rows(&rows, settings, design, &mut warnings)?;
-    // Cutting uses only one core, so hashing and the leak check run alongside it.
+    // Cutting uses only one core and syncing none, so hashing and the leak check run alongside it.
     let (files, leaks, windows) = thread::scope(|scope| {
         let files = scope.spawn(|| hashes::of_logs(&rows, logs, tally));
         let leaks = scope.spawn(|| checks::find_leaks(&rows, logs, tally));
@@ -165,6 +165,7 @@ fn draft(
             Survey::take(&to_cut, settings, design, &mut warnings).and_then(|mut survey| {
                 let cut =
                     cut::run(&to_cut, logs, design, &classes, &mut survey, output, on_progress)?;
+                output.finish_windows()?;
                 Ok((cut, survey))
             });
         (finished(files), finished(leaks), windows)

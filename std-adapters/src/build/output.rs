@@ -1,14 +1,13 @@
 //! The files of a build, which are written under temporary names and published together.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::Report;
 use super::logs::Logs;
-use crate::disk::{Draft, Hidden, defer_interruption};
+use crate::disk::{Draft, EarlySync, Hidden, LARGE_BLOCK, defer_interruption};
 use crate::files::set::windows_name;
 use crate::files::{Folder, Set};
 use crate::format::example::Example;
@@ -20,8 +19,7 @@ use crate::{Error, Result};
 
 const LOAD_PY: &str = include_str!("load.py");
 
-/// The size of one shard's write buffer, and the limit for all shards together.
-const SHARD_BUFFER_LEN: usize = 256 << 10;
+/// The limit for the write buffers of all shards together.
 const ALL_BUFFERS_LEN: usize = 16 << 20;
 
 /// Syncs run in parallel, since a disk completes several in about the time of one.
@@ -29,8 +27,11 @@ const SYNCS_AT_ONCE: usize = 16;
 
 /// Field order matters: temporary files must be deleted before `_made` removes an empty folder.
 pub(super) struct Output {
+    early_sync: EarlySync,
     /// For each split, its shards and the number of windows written to them.
     splits: Vec<(Vec<Shard>, usize)>,
+    /// The shards, once they are complete and on the disk.
+    finished: Vec<Hidden>,
     pub shards: Option<usize>,
     buffer_len: usize,
     folder: Folder,
@@ -47,7 +48,7 @@ struct Shard {
 impl Shard {
     /// Flushes and syncs the file, still under its temporary name.
     fn finish(self) -> Result<Hidden> {
-        self.draft.append(|file| file.write_all(&self.unwritten).and_then(|()| file.sync_all()))?;
+        self.draft.append(&self.unwritten)?.sync_all().map_err(Error::io(self.draft.path()))?;
         Ok(self.draft)
     }
 }
@@ -101,8 +102,16 @@ impl Output {
         };
         let splits: Vec<_> = Split::ALL.into_iter().map(split).collect::<Result<_>>()?;
         let files: usize = splits.iter().map(|(shards, _)| shards.len()).sum();
-        let buffer_len = SHARD_BUFFER_LEN.min(ALL_BUFFERS_LEN / files);
-        Ok(Self { splits, shards, buffer_len, folder, _made: made })
+        let buffer_len = LARGE_BLOCK.min(ALL_BUFFERS_LEN / files.next_power_of_two());
+        Ok(Self {
+            splits,
+            finished: Vec::new(),
+            early_sync: EarlySync::default(),
+            shards,
+            buffer_len,
+            folder,
+            _made: made,
+        })
     }
 
     pub fn write(&mut self, split: Split, example: &Example<'_>) -> Result<()> {
@@ -112,8 +121,11 @@ impl Output {
         let Shard { draft, unwritten } = &mut shards[turn];
         tfrecord::write(&mut IoSink(&mut *unwritten), Hardware, example)?;
         if unwritten.len() >= self.buffer_len {
-            draft.append(|file| file.write_all(unwritten))?;
-            unwritten.clear();
+            // Whole blocks only, for the reason that `BlockWriter` gives.
+            let blocks = unwritten.drain(..unwritten.len() / self.buffer_len * self.buffer_len);
+            let file = draft.append(blocks.as_slice())?;
+            self.early_sync.offer(file, draft.path())?;
+            drop(blocks);
             // Otherwise every shard would keep a buffer as large as a window, which can be many
             // megabytes.
             unwritten.shrink_to(2 * self.buffer_len);
@@ -121,15 +133,21 @@ impl Output {
         Ok(())
     }
 
-    /// Returns the paths written.
-    pub fn publish(mut self, report: &Report) -> Result<Vec<PathBuf>> {
-        let text = |name, text: String| Draft::of(&self.folder.place_for(name)?, text.as_bytes());
+    /// Ends the writing of windows, and waits until they are on the disk.
+    pub fn finish_windows(&mut self) -> Result<()> {
         let shards: Vec<_> = self.splits.drain(..).flat_map(|(shards, _)| shards).collect();
         let threads = shards.len().min(SYNCS_AT_ONCE);
         let finished = shards.into_iter().map(Ok).parallel_map(threads, Shard::finish)?;
+        self.finished = finished.collect::<Result<_>>()?;
+        self.early_sync.wait()
+    }
+
+    /// Follows [`finish_windows`](Self::finish_windows). Returns the paths written.
+    pub fn publish(mut self, report: &Report) -> Result<Vec<PathBuf>> {
+        let text = |name, text: String| Draft::of(&self.folder.place_for(name)?, text.as_bytes());
         let script = text(Set::LOAD_SCRIPT, load_py(report))?;
         let lock = text(Lock::FILE_NAME, report.lock.to_toml()?)?;
-        let mut drafts = finished.collect::<Result<Vec<_>>>()?;
+        let mut drafts = std::mem::take(&mut self.finished);
         let paths =
             drafts.iter().chain([&script, &lock]).map(|draft| draft.path().into()).collect();
         // The old lock is removed first and the new one added last, so a lock never sits beside

@@ -84,10 +84,11 @@ impl Hidden {
         &self.path
     }
 
-    /// Opens the file for appending, calls `write`, and closes it again.
-    pub(crate) fn append(&self, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    /// Opens the file and appends `bytes`. It is closed again when the result is dropped.
+    pub(crate) fn append(&self, bytes: &[u8]) -> Result<File> {
         let file = File::options().append(true).open(self.temporary.path());
-        file.and_then(|mut file| write(&mut file)).map_err(Error::io(&self.path))
+        file.and_then(|mut file| file.write_all(bytes).map(|()| file))
+            .map_err(Error::io(&self.path))
     }
 
     /// Renames the draft to its final name, replacing any file there.

@@ -1,14 +1,18 @@
 //! The file system, with no knowledge of formats: patterns, drafts, temporary files and TOML.
 
+mod blocks;
 mod draft;
+mod early_sync;
 mod patterns;
 mod temporary;
 pub(crate) mod toml_file;
 
+pub(crate) use blocks::{BlockWriter, LARGE_BLOCK};
 pub use draft::write_whole;
 pub(crate) use draft::{
     Draft, Hidden, check_not_special, drafted_name, folder_of, remove_old_drafts, sync_folder,
 };
+pub(crate) use early_sync::EarlySync;
 pub(crate) use patterns::matching_under;
 pub use patterns::{matching, within};
 pub use temporary::discard_drafts_then;

@@ -1,24 +1,36 @@
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 
 use flate2::write::{GzEncoder, ZlibEncoder};
 
 use super::{Compression, Payload};
-use crate::disk::Draft;
+use crate::disk::{BlockWriter, Draft, LARGE_BLOCK};
 use crate::wire::{Hardware, IoSink};
 use crate::{Error, Result};
+
+/// Only this many writers at a time get a large buffer, since a program that deals records to
+/// shards may have thousands open.
+const MAX_LARGE_BUFFERS: usize = 16;
+const SMALL_BLOCK: usize = 64 << 10;
+
+/// Each writer holds a clone, so the number of references counts the open writers.
+static OPEN_WRITERS: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
 
 /// Writes a TFRecord file, which appears whole on [`finish`](Self::finish) or not at all.
 ///
 /// A symbolic link is written through. To write to a pipe or socket, pass an [`IoSink`] to
 /// [`write()`](super::write).
+///
+/// It holds a buffer of 2 MiB, or of 64 KiB if it compresses or if 16 other writers are open.
 #[derive(Debug)]
 #[must_use = "the file appears only when `finish` is called"]
 pub struct Writer {
     path: PathBuf,
-    output: BufWriter<Output>,
+    output: BlockWriter<Output>,
     /// The first failed write. It leaves a torn record, so the file must never appear.
     failure: Option<Error>,
+    _counted: Arc<()>,
 }
 
 #[derive(Debug)]
@@ -38,7 +50,11 @@ impl Writer {
             Compression::Gzip => Output::Gzip(GzEncoder::new(draft, level)),
             Compression::Zlib => Output::Zlib(ZlibEncoder::new(draft, level)),
         };
-        Ok(Self { path, output: BufWriter::with_capacity(1 << 16, output), failure: None })
+        let _counted = OPEN_WRITERS.clone();
+        let is_large = compression == Compression::None
+            && Arc::strong_count(&_counted) <= MAX_LARGE_BUFFERS + 1;
+        let output = BlockWriter::new(if is_large { LARGE_BLOCK } else { SMALL_BLOCK }, output);
+        Ok(Self { path, output, failure: None, _counted })
     }
 
     /// Adds a record: an Example, a SequenceExample or any bytes.
@@ -53,7 +69,7 @@ impl Writer {
     /// Syncs the file to disk and renames it into place, replacing any existing file.
     pub fn finish(self) -> Result<()> {
         self.failure.map_or(Ok(()), Err)?;
-        let draft = match self.output.into_inner().map_err(io::IntoInnerError::into_error) {
+        let draft = match self.output.finish() {
             Ok(Output::Plain(draft)) => Ok(draft),
             Ok(Output::Gzip(encoder)) => encoder.finish(),
             Ok(Output::Zlib(encoder)) => encoder.finish(),
