@@ -17,9 +17,10 @@ fn main() {
         project.write(&format!("clips/{clip:04}.wav"), sound::wav(&speech[clip * 31..][..16_000]));
     }
 
-    let build = |_| {
-        let start = Instant::now();
-        let report = Build::open(project.path("recipe.toml")).unwrap().write(project.path("out"));
+    // Each run has a new folder, or it would also be timed deleting the files of the run before.
+    let build = |run| {
+        let (out, start) = (project.path(&format!("out{run}")), Instant::now());
+        let report = Build::open(project.path("recipe.toml")).unwrap().write(out);
         assert_eq!(report.unwrap().lock.train_windows(), CLIPS as u64);
         start.elapsed()
     };

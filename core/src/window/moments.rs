@@ -23,9 +23,25 @@ impl Moments {
     #[inline]
     pub fn push(&mut self, value: f64) {
         self.count += 1;
-        let from_old_mean = value - self.mean;
-        self.mean += from_old_mean / self.count as f64;
-        self.spread += from_old_mean * (value - self.mean);
+        update(&mut self.mean, &mut self.spread, self.count as f64, value);
+    }
+
+    /// Adds each row's numbers to `N` moments whose counts are equal. The results are exactly
+    /// those of [`push`](Self::push), but the compiler can do the `N` divisions as one.
+    ///
+    /// No part of the API: public for `feedline`.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn push_rows<const N: usize>(all: &mut [Self; N], rows: impl Iterator<Item = [f32; N]>) {
+        let (mut means, mut spreads) = (all.map(|one| one.mean), all.map(|one| one.spread));
+        let mut count = all[0].count;
+        for row in rows {
+            count += 1;
+            for at in 0..N {
+                update(&mut means[at], &mut spreads[at], count as f64, row[at].into());
+            }
+        }
+        *all = core::array::from_fn(|at| Self { count, mean: means[at], spread: spreads[at] });
     }
 
     /// How many numbers there have been.
@@ -42,6 +58,14 @@ impl Moments {
     pub fn deviation(&self) -> f64 {
         libm::sqrt(self.spread / self.count.max(1) as f64)
     }
+}
+
+/// Welford's step, for the number that brings the total to `count`.
+#[inline(always)]
+fn update(mean: &mut f64, spread: &mut f64, count: f64, value: f64) {
+    let from_old_mean = value - *mean;
+    *mean += from_old_mean / count;
+    *spread += from_old_mean * (value - *mean);
 }
 
 impl FromIterator<f64> for Moments {

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::gather::Tally;
 use super::logs::Logs;
-use super::spool::{Spool, Stretch, as_sample};
+use super::spool::{Spool, Stretch, as_sample, unpack};
 use crate::Result;
 use crate::log::Break;
 use crate::recipe::FileFacts;
@@ -13,7 +13,8 @@ use crate::recipe::FileFacts;
 pub(super) fn of_logs(spool: &Spool, logs: &Logs<'_>, tally: &Tally) -> Result<Vec<FileFacts>> {
     let mut files = vec![LogHash::default(); logs.files.len()];
     let (mut bytes, mut last_label) = (Vec::new(), None);
-    spool.for_each_of(spool.recordings(), |_, stretch, samples| {
+    let is_audio = |log: usize| tally.is_audio[log];
+    spool.for_each_of(spool.recordings(), is_audio, |_, stretch, samples| {
         let label = tally.labels.met.names.get(stretch.label as usize).map_or("", String::as_str);
         let [low, high] = (label.len() as u16).to_le_bytes();
         let start =
@@ -21,7 +22,7 @@ pub(super) fn of_logs(spool: &Spool, logs: &Logs<'_>, tally: &Tally) -> Result<V
         let file = &mut files[stretch.log as usize];
         file.rows += stretch.rows as u64;
         let has_changed = last_label.replace(stretch.label) != Some(stretch.label);
-        if !tally.is_audio[stretch.log as usize] {
+        if !is_audio(stretch.log as usize) {
             file.add_rows(start, stretch, &mut bytes);
             return Ok(());
         }
@@ -31,11 +32,16 @@ pub(super) fn of_logs(spool: &Spool, logs: &Logs<'_>, tally: &Tally) -> Result<V
             file.hash.update(start);
             file.hash.update(cast_slice(&stretch.targets[..stretch.targets.len() / stretch.rows]));
         }
-        file.add_sound(stretch.readings, samples);
+        match samples {
+            Some(samples) => file.add_samples(samples),
+            None => file.add_sound(stretch.readings),
+        }
         Ok(())
     })?;
     let facts = logs.files.iter().zip(files).map(|(log, LogHash { rows, hash, .. })| {
-        let sha256 = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        let [high, low] =
+            bytemuck::cast::<[u8; 32], [_; 2]>(hash.finalize().into()).map(u128::from_be_bytes);
+        let sha256 = format!("{high:032x}{low:032x}");
         FileFacts { name: log.name.clone(), rows, sha256 }
     });
     Ok(facts.collect())
@@ -68,15 +74,20 @@ impl LogHash {
 
     /// Hashes readings as `i16`, which takes half the time, until one is not exactly a 16-bit
     /// sample, and as `f32` from there on. So the result does not depend on where stretches end.
-    fn add_sound(&mut self, mut readings: &[f32], samples: Option<&[i16]>) {
+    fn add_sound(&mut self, mut readings: &[f32]) {
         if !self.needs_floats {
-            if let Some(samples) = samples {
-                return self.hash.update(cast_slice(samples));
-            }
             let samples: Vec<_> = readings.iter().map_while(|&one| as_sample(one)).collect();
             self.hash.update(cast_slice(&samples));
             (readings, self.needs_floats) = (&readings[samples.len()..], true);
         }
         self.hash.update(cast_slice(readings));
+    }
+
+    /// As [`add_sound`](Self::add_sound), for readings that are known to be `samples`.
+    fn add_samples(&mut self, samples: &[i16]) {
+        match self.needs_floats {
+            true => self.add_sound(&samples.iter().copied().map(unpack).collect::<Vec<_>>()),
+            false => self.hash.update(cast_slice(samples)),
+        }
     }
 }

@@ -2,18 +2,22 @@
 //! read it, so the logs are parsed only once and memory does not grow with their size.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, IntoInnerError, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use positioned_io::ReadAt;
 
+use crate::disk::BlockWriter;
 use crate::log::Break;
 use crate::recipe::Split;
+use crate::wire::vector::with_wide_vectors;
 use crate::{Error, Result};
 
-const BUFFER_LEN: usize = 128 << 10;
+const READ_LEN: usize = 128 << 10;
+const WRITE_LEN: usize = 256 << 10;
 
 /// The counts to a unit in 16-bit sound.
 pub(super) const FULL_SCALE: f32 = 32768.0;
@@ -85,7 +89,7 @@ struct Header {
 #[derive(Clone)]
 pub(super) struct Spool {
     /// Its files, which are read end to end, each with its range of the spool's bytes.
-    files: Arc<[(Range<u64>, Mutex<File>)]>,
+    files: Arc<[(Range<u64>, File)]>,
     pub folder: PathBuf,
     /// How many rows each recording has, in order.
     pub recording_lens: Arc<[u64]>,
@@ -97,7 +101,7 @@ pub(super) struct Spool {
 }
 
 pub(super) struct SpoolWriter {
-    file: BufWriter<File>,
+    file: BlockWriter<File>,
     folder: PathBuf,
     recording_lens: Vec<u64>,
     recording_starts: Vec<u64>,
@@ -110,7 +114,7 @@ impl SpoolWriter {
     /// folder, since the system's temporary folder may be in RAM.
     pub fn new(folder: &Path) -> Result<Self> {
         let file = tempfile::tempfile_in(folder).map_err(Error::io(folder))?;
-        let file = BufWriter::with_capacity(BUFFER_LEN, file);
+        let file = BlockWriter::new(WRITE_LEN, file);
         Ok(Self {
             file,
             folder: folder.to_owned(),
@@ -133,7 +137,10 @@ impl SpoolWriter {
                 self.recording_starts.push(self.bytes);
             }
         }
-        let is_packed = pack(stretch.readings, &mut self.samples);
+        let is_packed = with_wide_vectors(
+            #[inline(always)]
+            || pack(stretch.readings, &mut self.samples),
+        );
         let header = Header {
             first: stretch.first,
             rows: stretch.rows as u32,
@@ -168,9 +175,8 @@ impl Spool {
     pub fn joined(folder: PathBuf, parts: impl IntoIterator<Item = SpoolWriter>) -> Result<Self> {
         let (mut files, mut lens, mut starts, mut offset) = (Vec::new(), Vec::new(), Vec::new(), 0);
         for part in parts {
-            let file = part.file.into_inner().map_err(IntoInnerError::into_error);
-            files
-                .push((offset..offset + part.bytes, Mutex::new(file.map_err(Error::io(&folder))?)));
+            let file = part.file.finish();
+            files.push((offset..offset + part.bytes, file.map_err(Error::io(&folder))?));
             lens.extend(part.recording_lens);
             starts.extend(part.recording_starts.iter().map(|start| offset + start));
             offset += part.bytes;
@@ -200,45 +206,57 @@ impl Spool {
 
     /// Calls `visit` with each stretch in order, and the number of its recording.
     pub fn for_each(&self, mut visit: impl FnMut(usize, &Stretch<'_>) -> Result<()>) -> Result<()> {
-        self.for_each_of(self.recordings(), |recording, stretch, _| visit(recording, stretch))
+        self.for_each_of(
+            self.recordings(),
+            |_| false,
+            |recording, stretch, _| visit(recording, stretch),
+        )
     }
 
     pub fn recordings(&self) -> Range<usize> {
         0..self.recording_lens.len()
     }
 
-    /// As [`for_each`](Self::for_each), for some of the recordings. `visit` also gets the readings
-    /// as 16-bit samples of sound, if every one converts exactly.
+    /// As [`for_each`](Self::for_each), for some of the recordings.
+    ///
+    /// If `takes_samples` says so of a log, and 16 bits hold a stretch of it exactly, `visit` gets
+    /// those samples of sound in place of the stretch's readings.
     pub fn for_each_of(
         &self,
         recordings: Range<usize>,
+        takes_samples: impl Fn(usize) -> bool,
         mut visit: impl FnMut(usize, &Stretch<'_>, Option<&[i16]>) -> Result<()>,
     ) -> Result<()> {
         let at = self.recording_starts.get(recordings.start).copied().unwrap_or(0);
-        let mut input = BufReader::with_capacity(BUFFER_LEN, Cursor { spool: self, at });
-        let (mut header, mut numbers, mut samples) = (Header::zeroed(), Vec::new(), Vec::new());
+        let mut input = BufReader::with_capacity(READ_LEN, Cursor { spool: self, at });
+        let mut read = |bytes: &mut [u8]| input.read_exact(bytes).map_err(Error::io(&self.folder));
+        let (mut header, mut samples) = (Header::zeroed(), Vec::new());
+        let (mut readings, mut targets) = (Vec::new(), Vec::new());
         for recording in recordings {
             let mut rows_left = self.recording_lens[recording];
             while rows_left > 0 {
-                let mut read =
-                    |bytes: &mut [u8]| input.read_exact(bytes).map_err(Error::io(&self.folder));
                 read(bytemuck::bytes_of_mut(&mut header))?;
-                numbers.resize((header.readings + header.targets) as usize, 0.0);
-                samples.resize(if header.is_packed != 0 { header.readings as usize } else { 0 }, 0);
-                let (unpacked, floats) = numbers.split_at_mut(samples.len());
-                read(cast_slice_mut(&mut samples))?;
-                read(cast_slice_mut(floats))?;
-                unpacked.iter_mut().zip(&samples).for_each(|(slot, &one)| *slot = unpack(one));
+                let (len, is_packed) = (header.readings as usize, header.is_packed != 0);
+                let stays_packed = is_packed && takes_samples(header.log as usize);
+                samples.resize(if is_packed { len } else { 0 }, 0);
+                readings.resize(if stays_packed { 0 } else { len }, 0.0);
+                targets.resize(header.targets as usize, 0.0);
+                read(if is_packed {
+                    cast_slice_mut(&mut samples)
+                } else {
+                    cast_slice_mut(&mut readings)
+                })?;
+                read(cast_slice_mut(&mut targets))?;
+                readings.iter_mut().zip(&samples).for_each(|(slot, &one)| *slot = unpack(one));
                 rows_left -= u64::from(header.rows);
-                let samples = (header.is_packed != 0).then_some(&samples[..]);
-                visit(recording, &self.stretch(&header, &numbers), samples)?;
+                let stretch = self.stretch(&header, &readings, &targets);
+                visit(recording, &stretch, stays_packed.then_some(&samples))?;
             }
         }
         Ok(())
     }
 
-    fn stretch<'a>(&self, header: &Header, numbers: &'a [f32]) -> Stretch<'a> {
-        let (readings, targets) = numbers.split_at(header.readings as usize);
+    fn stretch<'a>(&self, header: &Header, readings: &'a [f32], targets: &'a [f32]) -> Stretch<'a> {
         let stored = Split::ALL[usize::from(header.split)];
         let by_subject = self.subject_splits.get(header.subject as usize);
         Stretch {
@@ -258,6 +276,7 @@ impl Spool {
 }
 
 /// Says whether 16 bits hold `readings` exactly, as they do most sound. If so, `samples` has them.
+#[inline(always)]
 fn pack(readings: &[f32], samples: &mut Vec<i16>) -> bool {
     // The first few rule out most other logs. The rest are tested in a loop that vectorises.
     if readings.iter().take(8).any(|&reading| as_sample(reading).is_none()) {
@@ -282,7 +301,7 @@ fn nearest_sample(reading: f32) -> i16 {
     (reading + 384.0).to_bits() as i16
 }
 
-fn unpack(sample: i16) -> f32 {
+pub(super) fn unpack(sample: i16) -> f32 {
     f32::from(sample) / FULL_SCALE
 }
 
@@ -296,8 +315,6 @@ impl Read for Cursor<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         let found = self.spool.files.iter().find(|(range, _)| range.contains(&self.at));
         let Some((range, file)) = found else { return Ok(0) };
-        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.at - range.start))?;
-        file.read(bytes).inspect(|&len| self.at += len as u64)
+        file.read_at(self.at - range.start, bytes).inspect(|&len| self.at += len as u64)
     }
 }

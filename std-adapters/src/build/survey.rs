@@ -4,7 +4,11 @@ use super::spool::Spool;
 use crate::recipe::{ChannelFacts, Counts, Histogram, Settings, Split};
 use crate::signal::Design;
 use crate::window::Moments;
+use crate::wire::vector::with_wide_vectors;
 use crate::{Error, Result};
+
+/// How many channels are summed side by side.
+const GROUP: usize = 8;
 
 pub(super) struct Survey {
     /// Cutting the windows fills in the histograms.
@@ -38,9 +42,10 @@ impl Survey {
         let mut channels: Vec<_> = (0..names.len()).map(new).collect();
         spool.for_each(|_, stretch| {
             if stretch.split == Split::Train && !stretch.is_copy && !stretch.is_padding {
-                for frame in stretch.readings.chunks_exact(names.len()) {
-                    channels.iter_mut().zip(frame).for_each(|(channel, &value)| channel.add(value));
-                }
+                with_wide_vectors(
+                    #[inline(always)]
+                    || add_frames(&mut channels, stretch.readings),
+                );
             }
             Ok(())
         })?;
@@ -64,6 +69,44 @@ impl Survey {
     }
 }
 
+/// Adds `readings`, frame after frame, to `channels`.
+#[inline(always)]
+fn add_frames(channels: &mut [Channel], readings: &[f32]) {
+    let frames = readings.chunks_exact(channels.len());
+    // Spectra have many channels and no counts, and gain from taking several side by side.
+    let is_plain = channels.iter().all(|channel| channel.counts.is_none());
+    let grouped = if is_plain { channels.len() / GROUP * GROUP } else { 0 };
+    let (groups, rest) = channels.split_at_mut(grouped);
+    for (at, group) in groups.as_chunks_mut().0.iter_mut().enumerate() {
+        add_to_group(group, frames.clone().map(|frame| frame.as_chunks().0[at]));
+    }
+    for frame in frames {
+        rest.iter_mut().zip(&frame[grouped..]).for_each(|(channel, &value)| channel.add(value));
+    }
+}
+
+/// As [`Channel::add`] for each row's readings.
+#[inline(always)]
+fn add_to_group(group: &mut [Channel; GROUP], rows: impl Iterator<Item = [f32; GROUP]> + Clone) {
+    let mut moments = group.each_ref().map(|channel| channel.moments);
+    let (mut mins, mut maxes) =
+        (group.each_ref().map(|it| it.min), group.each_ref().map(|it| it.max));
+    Moments::push_rows(&mut moments, rows.clone());
+    for row in rows {
+        (0..GROUP).for_each(|at| widen(&mut mins[at], &mut maxes[at], row[at]));
+    }
+    for (at, channel) in group.iter_mut().enumerate() {
+        (channel.moments, channel.min, channel.max) = (moments[at], mins[at], maxes[at]);
+    }
+}
+
+/// Readings are finite, so the care that `f32::min` takes over NaN would only cost time.
+#[inline(always)]
+fn widen(min: &mut f32, max: &mut f32, reading: f32) {
+    *min = if reading < *min { reading } else { *min };
+    *max = if reading > *max { reading } else { *max };
+}
+
 impl Channel {
     fn new(counts: Option<Counts>) -> Self {
         Self { moments: Moments::default(), min: f32::MAX, max: f32::MIN, counts, saturated: 0 }
@@ -71,7 +114,7 @@ impl Channel {
 
     fn add(&mut self, reading: f32) {
         self.moments.push(reading.into());
-        (self.min, self.max) = (self.min.min(reading), self.max.max(reading));
+        widen(&mut self.min, &mut self.max, reading);
         self.saturated += u64::from(self.counts.is_some_and(|counts| !counts.reach(reading)));
     }
 
@@ -101,5 +144,30 @@ impl Channel {
             saturated: self.saturated,
             histogram: Histogram::default(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn channels_in_groups_get_the_same_bits_as_one_by_one() {
+        let facts = |channel: &Channel| (channel.moments, channel.min, channel.max);
+        for count in [1, GROUP - 1, GROUP, 2 * GROUP + 3] {
+            let readings: Vec<_> = (0..50 * count).map(|n| (n as f32).sin() * n as f32).collect();
+            let mut together = vec![Channel::new(None); count];
+            for stretch in readings.chunks(7 * count) {
+                with_wide_vectors(
+                    #[inline(always)]
+                    || add_frames(&mut together, stretch),
+                );
+            }
+            for (at, found) in together.iter().enumerate() {
+                let mut alone = Channel::new(None);
+                readings[at..].iter().step_by(count).for_each(|&reading| alone.add(reading));
+                assert_eq!(facts(found), facts(&alone), "channel {at} of {count}");
+            }
+        }
     }
 }

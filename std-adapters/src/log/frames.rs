@@ -18,6 +18,11 @@ pub(super) trait Frames: Send {
     /// Returns the break before them, and the first frame's number in the file.
     fn read(&mut self, readings: &mut Vec<f32>) -> Result<Option<(Break, u64)>>;
 
+    /// Whether a reading can be infinite or NaN. One that is stored as an integer cannot.
+    fn may_be_infinite(&self) -> bool {
+        true
+    }
+
     /// The channels of the frames last read. They change only with a new recording.
     fn names(&self) -> &[String];
 
@@ -84,7 +89,8 @@ impl<F: Frames> Rows for Selected<F> {
                 (start, after) = (0, after.max(before));
                 continue;
             }
-            let good = finite_len(rest) / channels;
+            let finite = if self.source.may_be_infinite() { finite_len(rest) } else { rest.len() };
+            let good = finite / channels;
             if good > 0 {
                 self.run = (start..start + good, after);
                 return Ok(true);

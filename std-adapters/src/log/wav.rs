@@ -8,6 +8,7 @@ use hound::{Sample, SampleFormat, WavReader, WavSpec};
 use super::frames::Frames;
 use super::rows::{Account, Break};
 use super::unzipped;
+use crate::wire::vector::with_wide_vectors;
 use crate::{Error, ErrorKind, Result};
 
 const BLOCK_LEN: usize = 1 << 16;
@@ -71,7 +72,10 @@ impl Wav {
         if (format, self.width, bits) == (SampleFormat::Int, 2, 16) {
             // The common case, in a loop that vectorises.
             let counts = bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair));
-            readings.extend(counts.map(|count| f32::from(count) / 32768.0));
+            with_wide_vectors(
+                #[inline(always)]
+                || readings.extend(counts.map(|count| f32::from(count) / 32768.0)),
+            );
             return Ok(());
         }
         let full_scale = 2f32.powi(i32::from(bits) - 1);
@@ -125,6 +129,10 @@ impl Frames for Wav {
         self.decode(&self.bytes[..frames * frame_len], readings).map_err(unreadable)?;
         self.frames_read += frames as u64;
         Ok(Some((if first == 0 { Break::Recording } else { Break::None }, first)))
+    }
+
+    fn may_be_infinite(&self) -> bool {
+        self.spec.sample_format == SampleFormat::Float
     }
 
     fn names(&self) -> &[String] {
