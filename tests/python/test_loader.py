@@ -55,6 +55,15 @@ def test_each_layout_gives_its_arrays(mixed):
     assert Loader(mixed, 1, features=LAYOUTS)[0]["tags.values"].shape == (0,)
 
 
+def test_strings_of_any_lengths_are_filled_up_as_numpy_does(tmp_path):
+    names = [b"abcdefghijk"[: (n * n + n // 4) % 12] for n in range(48)]
+    (tmp_path / "names.tfrecord").write_bytes(b"".join(record(name=[name]) for name in names))
+    for size in (1, 2, 3, 48):
+        batches = Loader(tmp_path / "names.tfrecord", size, features=["name:string"])
+        expected = [np.array(names[at : at + size]).tobytes() for at in range(0, 48, size)]
+        assert [batch["name"].tobytes() for batch in batches] == expected
+
+
 def test_batches_are_those_of_the_commands_files(mixed, tmp_path):
     flags = [f"--feature={feature}" for feature in LAYOUTS]
     flags += "--size 7 --shuffle all --seed 7 --epochs 2 --shard 1/2 --equal-steps".split()

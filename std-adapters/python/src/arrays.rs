@@ -2,13 +2,17 @@
 
 #![allow(unsafe_code)]
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
 use feedline::loader::{Array, Batch};
 use feedline::tensor::{DType, Strings, Values};
 use numpy::ndarray::{ArrayView1, ArrayViewD};
-use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods};
+use numpy::{Element, PyArray1, PyArrayDescr, PyArrayDyn, PyArrayMethods};
 use pyo3::exceptions::PyMemoryError;
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{IntoPyDict, PyDict, PyString};
 
 use crate::errors::raise;
 use crate::process::ProcessBound;
@@ -17,31 +21,64 @@ use crate::process::ProcessBound;
 #[pyclass(frozen, module = "feedline._native")]
 struct Storage(ProcessBound<Batch>);
 
-/// A cache of the dict's keys. Creating them for each batch would cost as much as the arrays.
+/// The Python objects that one batch after another needs. Making them anew for each would cost as
+/// much as the arrays.
 #[derive(Default)]
-pub struct Keys(Vec<(String, Py<PyString>)>);
+pub struct Reused {
+    /// The keys of the last batch, in order.
+    keys: Vec<(String, Py<PyString>)>,
+    /// A dict of those keys and `None`. A copy of it is filled without growing.
+    blank: Option<Py<PyDict>>,
+    /// NumPy's types for strings, by their width.
+    string_types: HashMap<usize, Py<PyArrayDescr>>,
+}
 
-impl Keys {
-    /// The key for a batch's array number `place`. They must be asked for in order.
-    fn get(&mut self, py: Python<'_>, place: usize, name: &str) -> &Py<PyString> {
-        if self.0.get(place).is_none_or(|(known, _)| known != name) {
-            self.0.truncate(place);
-            self.0.push((name.to_owned(), PyString::new(py, name).unbind()));
+/// Strings of ever new widths would otherwise fill the memory with types.
+const MAX_STRING_TYPES: usize = 256;
+
+impl Reused {
+    /// A dict with a key for each of `arrays`. Afterwards `self.keys` are those keys.
+    fn dict_for<'py>(
+        &mut self,
+        py: Python<'py>,
+        arrays: &[Array<'_>],
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let names = arrays.iter().map(Array::name);
+        if let Some(blank) = &self.blank
+            && self.keys.iter().map(|(name, _)| name).eq(names.clone())
+        {
+            return blank.bind(py).copy();
         }
-        &self.0[place].1
+        let keys: Vec<_> =
+            names.map(|name| (name.to_owned(), PyString::new(py, name).unbind())).collect();
+        let blank = keys.iter().map(|(_, key)| (key, py.None())).into_py_dict(py)?;
+        (self.keys, self.blank) = (keys, Some(blank.clone().unbind()));
+        blank.copy()
+    }
+
+    fn string_type(&mut self, py: Python<'_>, width: usize) -> PyResult<&Py<PyArrayDescr>> {
+        if self.string_types.len() > MAX_STRING_TYPES {
+            self.string_types.clear();
+        }
+        Ok(match self.string_types.entry(width) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(PyArrayDescr::new(py, format!("S{width}"))?.unbind()),
+        })
     }
 }
 
 pub fn to_dict<'py>(
     py: Python<'py>,
     batch: Batch,
-    keys: &mut Keys,
+    reused: &mut Reused,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (storage, dict) = (Bound::new(py, Storage(ProcessBound::new(batch)))?, PyDict::new(py));
-    for (place, array) in storage.get().0.get().arrays().map_err(raise)?.iter().enumerate() {
+    let storage = Bound::new(py, Storage(ProcessBound::new(batch)))?;
+    let arrays = storage.get().0.get().arrays().map_err(raise)?;
+    let dict = reused.dict_for(py, &arrays)?;
+    for (place, array) in arrays.iter().enumerate() {
         // SAFETY: the array is one of those of the batch in `storage`.
-        let values = unsafe { to_numpy(array, &storage) }?;
-        dict.set_item(keys.get(py, place, array.name()), values)?;
+        let values = unsafe { to_numpy(array, &storage, reused) }?;
+        dict.set_item(&reused.keys[place].1, values)?;
     }
     Ok(dict)
 }
@@ -61,6 +98,7 @@ fn copy<'py, T: Element>(
 unsafe fn to_numpy<'py>(
     array: &Array<'_>,
     storage: &Bound<'py, Storage>,
+    reused: &mut Reused,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (py, view) = (storage.py(), array.view());
     let (values, shape) = (view.values(), view.shape());
@@ -78,13 +116,19 @@ unsafe fn to_numpy<'py>(
         _ => {
             let strings = values.as_strings().map_err(raise)?;
             let width = strings.items().map(<[u8]>::len).fold(1, usize::max);
-            let bytes = if strings.items().all(|string| string.len() == width) {
+            let bytes = if strings.len().checked_mul(width) == Some(strings.bytes().len()) {
                 // SAFETY: as above.
                 unsafe { lend(strings.bytes(), &[strings.len() * width], storage) }?
             } else {
                 PyArray1::from_vec(py, widen(strings, width)?).into_any()
             };
-            bytes.call_method1("view", (format!("S{width}"),))?.call_method1("reshape", (dims,))
+            let flat =
+                bytes.call_method1(intern!(py, "view"), (reused.string_type(py, width)?,))?;
+            if dims.len() == 1 {
+                Ok(flat)
+            } else {
+                flat.call_method1(intern!(py, "reshape"), (dims,))
+            }
         }
     }
 }
@@ -98,8 +142,18 @@ fn widen(strings: Strings<'_>, width: usize) -> PyResult<Vec<u8>> {
         ))
     })?;
     bytes.resize(count * width, 0);
-    for (slot, string) in bytes.chunks_exact_mut(width).zip(strings.items()) {
-        slot[..string.len()].copy_from_slice(string);
+    let mut rest = strings.bytes();
+    for (at, string) in strings.items().enumerate() {
+        let slot = &mut bytes[at * width..];
+        match (rest.first_chunk(), slot.first_chunk_mut::<8>()) {
+            // A short string is quicker to move as a word. The next one overwrites any surplus zeros.
+            (Some(&word), Some(slot)) if string.len() < 8 => {
+                *slot =
+                    (u64::from_le_bytes(word) & !(u64::MAX << (8 * string.len()))).to_le_bytes();
+            }
+            _ => slot[..string.len()].copy_from_slice(string),
+        }
+        rest = &rest[string.len()..];
     }
     Ok(bytes)
 }

@@ -8,7 +8,7 @@ use feedline::loader::{self, Remainder, Sharding};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{self, Keys};
+use crate::arrays::{self, Reused};
 use crate::errors::{ConfigError, raise};
 use crate::interrupt::{PATIENCE, abandonable};
 use crate::process::ProcessBound;
@@ -115,7 +115,7 @@ impl Files {
         let loader = settings.apply(self.0.clone())?;
         let loader = state.into_iter().fold(loader, loader::Loader::resume_from);
         let batches = abandonable(py, move || loader.batch(settings.batch_size))?;
-        Ok(Batches { batches: ProcessBound::new(Mutex::new(batches)), keys: Keys::default() })
+        Ok(Batches { batches: ProcessBound::new(Mutex::new(batches)), reused: Reused::default() })
     }
 }
 
@@ -124,7 +124,7 @@ impl Files {
 pub struct Batches {
     /// The mutex is never locked. It only makes this `Sync`, as every Python object must be.
     batches: ProcessBound<Mutex<loader::Batches>>,
-    keys: Keys,
+    reused: Reused,
 }
 
 impl Batches {
@@ -156,7 +156,7 @@ impl Batches {
             py.check_signals()?;
         }
         let batch = batches.next().transpose().map_err(raise)?;
-        batch.map(|batch| arrays::to_dict(py, batch, &mut self.keys)).transpose()
+        batch.map(|batch| arrays::to_dict(py, batch, &mut self.reused)).transpose()
     }
 
     fn state(&mut self) -> PyResult<Vec<u8>> {
@@ -185,6 +185,6 @@ impl Index {
 
     fn batch<'py>(&self, py: Python<'py>, numbers: Vec<u64>) -> PyResult<Bound<'py, PyDict>> {
         let batch = py.detach(|| self.0.batch(numbers)).map_err(raise)?;
-        arrays::to_dict(py, batch, &mut Keys::default())
+        arrays::to_dict(py, batch, &mut Reused::default())
     }
 }
