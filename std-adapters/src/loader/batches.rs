@@ -15,7 +15,11 @@ use crate::checkpoint::Shard;
 use crate::format::tfrecord::Losses;
 use crate::iter::ParallelMap;
 use crate::queue::stop::{is_stop, is_timeout};
+use crate::queue::threads::without_yielding;
 use crate::{Error, Result};
+
+/// A batch of fewer records is made in less time than it takes to sleep and wake.
+const TINY_BATCH: usize = 8;
 
 /// What a loader has delivered and left out. The counts carry over when it resumes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -144,7 +148,9 @@ impl Batches {
             && let Some(tasks) = &mut self.tasks
         {
             tasks.set_timeout(timeout);
-            let received = tasks.find_map(Result::transpose);
+            let mut next = || tasks.find_map(Result::transpose);
+            let received =
+                if self.plan.size < TINY_BATCH { next() } else { without_yielding(next) };
             if is_stop(&received) || is_timeout(&received) {
                 return Err(received.and_then(Result::err));
             }

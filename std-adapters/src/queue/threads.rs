@@ -24,6 +24,21 @@ use crate::{Error, ErrorKind, Result};
 /// costs both sides a system call.
 const YIELDS: usize = if cfg!(loom) { 0 } else { 8 };
 
+std::thread_local! {
+    static YIELDS_HERE: std::cell::Cell<usize> = const { std::cell::Cell::new(YIELDS) };
+}
+
+/// Runs `wait` with this thread sleeping at once whenever it must wait.
+///
+/// That suits waiting for threads that keep every core busy. A thread that yields to them gets no
+/// turn until they have run out of room, while one that is woken runs at once.
+pub(crate) fn without_yielding<R>(wait: impl FnOnce() -> R) -> R {
+    let before = YIELDS_HERE.replace(0);
+    let outcome = wait();
+    YIELDS_HERE.set(before);
+    outcome
+}
+
 thread_local! {
     #[allow(clippy::missing_const_for_thread_local, reason = "loom's macro has no `const`")]
     static BELL: OnceCell<Arc<Bell>> = OnceCell::new();
@@ -61,8 +76,7 @@ impl Bell {
 
     /// Waits for a ring or the deadline. It may return early.
     pub(super) fn wait(&self, deadline: Option<Instant>) {
-        #[allow(clippy::reversed_empty_ranges, reason = "there are none under loom")]
-        for _ in 0..YIELDS {
+        for _ in 0..YIELDS_HERE.get() {
             if self.rung.swap(false, Acquire) {
                 return;
             }
