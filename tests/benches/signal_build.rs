@@ -24,7 +24,7 @@ fn main() {
         assert_eq!(report.unwrap().lock.train_windows(), CLIPS as u64);
         start.elapsed()
     };
-    println!("{CLIPS} clips of one second, in seconds, at the best of three runs");
-    println!("feedline build {:.3}", (0..3).map(build).min().unwrap().as_secs_f64());
+    println!("{CLIPS} clips of one second, in seconds, at the best of six runs");
+    println!("feedline build {:.3}", (0..6).map(build).min().unwrap().as_secs_f64());
     print!("{}", succeed(tensorflow("time_log_mel.py").arg(project.path("clips"))));
 }
