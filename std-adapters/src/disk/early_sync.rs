@@ -36,3 +36,16 @@ impl Drop for EarlySync {
         _ = self.wait();
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_sync_is_reported_with_its_file() {
+        // Linux refuses to sync this device.
+        let (path, mut sync) = (Path::new("/dev/null"), EarlySync::default());
+        sync.offer(File::open(path).unwrap(), path).unwrap();
+        assert_eq!(sync.wait().unwrap_err().path(), Some(path));
+    }
+}
