@@ -145,7 +145,8 @@ impl FileKind {
     }
 }
 
-/// The bytes that decide the kind of the file at `path`. `len`, its size, is only a hint for allocation.
+/// The bytes that decide the kind of the file at `path`. `len`, its size, is only a hint for
+/// allocation.
 pub(crate) fn read_head(path: &Path, len: u64) -> Result<Vec<u8>> {
     let mut head = Vec::with_capacity(len.min(HEAD_LEN as u64) as usize + 1);
     let read = File::open(path).and_then(|file| {
