@@ -146,7 +146,7 @@ fn widen(strings: Strings<'_>, width: usize) -> PyResult<Vec<u8>> {
     for (at, string) in strings.items().enumerate() {
         let slot = &mut bytes[at * width..];
         match (rest.first_chunk(), slot.first_chunk_mut::<8>()) {
-            // A short string is quicker to move as a word. The next one overwrites any surplus zeros.
+            // A short string is quicker to move as a word. The next overwrites surplus zeros.
             (Some(&word), Some(slot)) if string.len() < 8 => {
                 *slot =
                     (u64::from_le_bytes(word) & !(u64::MAX << (8 * string.len()))).to_le_bytes();

@@ -157,7 +157,7 @@ fn draft(
     let design = signal.as_ref().map(|signal| &signal.design);
     let (labels, classes) = tally.labels.sorted();
     let to_cut = model_rows(&rows, settings, design, &mut warnings)?;
-    // Cutting uses only one core and syncing none, so hashing and the leak check run alongside it.
+    // Cutting uses one core and syncing none, so hashing and the leak check run alongside them.
     let (files, leaks, windows) = thread::scope(|scope| {
         let files = scope.spawn(|| hashes::of_logs(&rows, logs, tally));
         let leaks = scope.spawn(|| checks::find_leaks(&rows, logs, tally));

@@ -121,7 +121,7 @@ impl Output {
         let Shard { draft, unwritten } = &mut shards[turn];
         tfrecord::write(&mut IoSink(&mut *unwritten), Hardware, example)?;
         if unwritten.len() >= self.buffer_len {
-            // Whole blocks only, for the reason that `BlockWriter` gives.
+            // Whole blocks only, for the reason that `disk::blocks` gives.
             let blocks = unwritten.drain(..unwritten.len() / self.buffer_len * self.buffer_len);
             let file = draft.append(blocks.as_slice())?;
             self.early_sync.offer(file, draft.path())?;

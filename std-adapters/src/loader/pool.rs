@@ -12,7 +12,7 @@ use crate::format::tfrecord::Position;
 use crate::wire::vector::Lookahead;
 use crate::{Error, Result};
 
-/// How many rows ahead it pays to prefetch. Shuffled records have left the cache, or never been in it.
+/// How many rows ahead it pays to prefetch. Shuffled records are not in the cache.
 const ROWS_AHEAD: usize = 2;
 
 /// The records of one batch, which are asked for in order.
