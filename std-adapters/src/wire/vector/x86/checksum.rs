@@ -88,7 +88,7 @@ mod tests {
     fn three_streams_equal_the_portable_checksum() {
         assert!(is_x86_feature_detected!("sse4.2") && is_x86_feature_detected!("pclmulqdq"));
         let bytes: Vec<u8> = (0..3310u32).map(|i| ((i * i) >> 5) as u8).collect();
-        for len in (0..400).chain(3000..3300) {
+        for len in 0..3300 {
             let (bytes, start) = (&bytes[len % 9..][..len], len as u32);
             // SAFETY: the processor has the features.
             assert_eq!(!unsafe { crc_by_streams(!start, bytes) }, Portable.append(start, bytes));
