@@ -106,30 +106,24 @@ fn run_part<'a>(frames: &Spool, recordings: Range<usize>, design: &'a Design) ->
     let (mut rows, mut is_saturated) = (Vec::new(), vec![false; outputs.len()]);
     let takes_sound = design.inputs().iter().all(|input| input.counts_per_unit() == FULL_SCALE);
     let counts_per_unit: Vec<_> = outputs.iter().map(|output| output.counts_per_unit()).collect();
-    frames.for_each_of(
-        recordings,
-        |_| takes_sound,
-        |_, stretch, samples| {
-            if stretch.after != Break::None {
-                chain.restart();
-            }
-            rows.clear();
-            let mut counts = samples.unwrap_or_else(|| rounding.counts(stretch));
-            while chain.advance(&mut counts) {
-                for row in chain.current().chunks_exact(outputs.len()) {
-                    rows.extend(
-                        row.iter()
-                            .zip(&counts_per_unit)
-                            .map(|(&count, per)| f32::from(count) / per),
-                    );
-                    for (is_saturated, count) in is_saturated.iter_mut().zip(row) {
-                        *is_saturated |=
-                            !stretch.is_copy && count.unsigned_abs() >= i16::MAX as u16;
-                    }
+    let run_stretch = |_, stretch: &Stretch<'_>, samples: Option<&[i16]>| {
+        if stretch.after != Break::None {
+            chain.restart();
+        }
+        rows.clear();
+        let mut counts = samples.unwrap_or_else(|| rounding.counts(stretch));
+        while chain.advance(&mut counts) {
+            for row in chain.current().chunks_exact(outputs.len()) {
+                rows.extend(
+                    row.iter().zip(&counts_per_unit).map(|(&count, per)| f32::from(count) / per),
+                );
+                for (is_saturated, count) in is_saturated.iter_mut().zip(row) {
+                    *is_saturated |= !stretch.is_copy && count.unsigned_abs() >= i16::MAX as u16;
                 }
             }
-            output.write(&Stretch { readings: &rows, ..*stretch })
-        },
-    )?;
+        }
+        output.write(&Stretch { readings: &rows, ..*stretch })
+    };
+    frames.for_each_of(recordings, |_| takes_sound, run_stretch)?;
     Ok(Part { rows: output, rounding, is_saturated })
 }

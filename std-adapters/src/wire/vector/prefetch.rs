@@ -27,17 +27,26 @@ const COPIED_AT_ONCE: usize = LINES_AT_ONCE * LINE_LEN;
 /// Prefetches the start of `data`, in one go.
 #[inline]
 pub(crate) fn prefetch<T>(data: &[T]) {
-    prefetch_at(data.as_ptr().cast(), size_of_val(data).min(MAX_PREFETCH));
+    prefetch_at(data.as_ptr().cast(), size_of_val(data));
 }
 
 /// Nothing is read, so these bytes need not exist.
 #[inline]
 fn prefetch_at(start: *const u8, len: usize) {
-    // Counting from the start of a line reaches the last one even if the bytes straddle it.
+    let (first, count) = lines_of(start, len);
+    prefetch_lines(first, count);
+}
+
+/// The first line that `len` bytes from `start` lie in, and how many of their lines to prefetch.
+#[inline]
+fn lines_of(start: *const u8, len: usize) -> (*const u8, usize) {
     let lead = start.addr() % LINE_LEN;
-    for offset in (0..lead + len).step_by(LINE_LEN) {
-        arch::prefetch(start.wrapping_sub(lead).wrapping_add(offset));
-    }
+    (start.wrapping_sub(lead), (lead + len.min(MAX_PREFETCH)).div_ceil(LINE_LEN))
+}
+
+#[inline]
+fn prefetch_lines(first: *const u8, count: usize) {
+    (0..count).for_each(|line| arch::prefetch(first.wrapping_add(line * LINE_LEN)));
 }
 
 /// The checksum of `bytes`, with a call of `before` for each piece.
@@ -80,9 +89,9 @@ impl Lookahead {
     #[inline]
     pub fn turn_to(&self, record: &[u8]) {
         self.ask_for(usize::MAX);
-        let lead = record.as_ptr().addr() % LINE_LEN;
-        self.next.set(record.as_ptr().wrapping_sub(lead));
-        self.lines_left.set((lead + record.len().min(MAX_PREFETCH)).div_ceil(LINE_LEN));
+        let (first, count) = lines_of(record.as_ptr(), record.len());
+        self.next.set(first);
+        self.lines_left.set(count);
         // A short record is asked for whole, since parsing may offer no other chance.
         self.ask_for(2 * LINES_AT_ONCE);
     }
@@ -90,7 +99,7 @@ impl Lookahead {
     #[inline]
     fn ask_for(&self, lines: usize) {
         let (next, lines) = (self.next.get(), lines.min(self.lines_left.get()));
-        (0..lines).for_each(|line| arch::prefetch(next.wrapping_add(line * LINE_LEN)));
+        prefetch_lines(next, lines);
         self.next.set(next.wrapping_add(lines * LINE_LEN));
         self.lines_left.update(|left| left - lines);
     }

@@ -92,7 +92,7 @@ pub fn decode_by_16(
     high_bits: impl Fn([u8; 16]) -> u32,
     join: impl Fn([[u8; 16]; 2], [[u8; 16]; 2]) -> [[i64; 4]; 2],
 ) -> bool {
-    let has_long_varint = |goes_on: u32| {
+    let overflows_a_lane = |goes_on: u32| {
         let pairs = goes_on & goes_on >> 1;
         pairs & pairs >> 2 != 0
     };
@@ -103,7 +103,7 @@ pub fn decode_by_16(
         && let Some(slots) = out[done..].first_chunk_mut::<16>()
     {
         let (blocks, goes_on) = ([lower, upper], high_bits(lower) | high_bits(upper) << 8);
-        if has_long_varint(goes_on) {
+        if overflows_a_lane(goes_on) {
             break;
         }
         let [low, high] = ((!goes_on << 1) as u16 | u16::from(at_a_start)).to_le_bytes();
@@ -124,7 +124,7 @@ pub fn decode_by_16(
     while let Some(&block) = bytes[at..].first_chunk::<16>()
         && let Some(slots) = out[done..].first_chunk_mut::<8>()
         && let goes_on = high_bits(block)
-        && !has_long_varint(goes_on)
+        && !overflows_a_lane(goes_on)
     {
         let starts = (!goes_on << 1) as u8 | u8::from(at_a_start);
         slots.copy_from_slice(join([block; 2], SPREAD[usize::from(starts)]).as_flattened());
