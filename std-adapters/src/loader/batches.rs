@@ -6,11 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::lanes::ReadLog;
+use super::delivered::{Delivered, Draw};
 use super::plan::Plan;
-use super::stream::Stream;
 use super::whole::Cursor;
-use super::{Batch, FeatureSpec, resume};
+use super::{Batch, FeatureSpec, resume, stream};
 use crate::checkpoint::Shard;
 use crate::format::tfrecord::Losses;
 use crate::iter::ParallelMap;
@@ -61,31 +60,28 @@ pub(super) type Tasks = ParallelMap<Option<Parsed>>;
 pub(super) struct Parsed {
     pub batch: Option<Batch>,
     pub failure: Option<Error>,
-    /// How many of the task's records were consumed: all, or those in the short batch before a
-    /// record that failed to parse. Unused with `shuffle_all`.
-    pub used: usize,
-    /// The reads made for this task, which the consumer replays to keep its own position current.
-    /// Empty with `shuffle_all`.
-    pub log: ReadLog,
+    /// The first damage that was skipped for this task, and its draw. Empty with `shuffle_all`.
+    pub first_damage: Option<Error>,
+    pub draw: Draw,
 }
 
 /// The position after the last delivered batch, which is what a checkpoint saves. `Whole` is for
 /// `shuffle_all`, and `Stream` for sequential reading.
 pub(super) enum Place {
-    Stream(Stream),
+    Stream(Delivered),
     Whole(Cursor),
 }
 
 impl Batches {
     pub(super) fn start(plan: Plan) -> Result<Self> {
         let plan = Arc::new(plan);
-        let delivered = match &plan.settings.resume {
+        let mut delivered = match &plan.settings.resume {
             Some(saved) => resume::restore(&plan, saved)?,
             None if plan.settings.shuffle_all => Place::Whole(Cursor::new(&plan)?),
-            None => Place::Stream(Stream::new(&plan)?),
+            None => Place::Stream(Delivered::at(stream::first_order(&plan)?, Losses::default())),
         };
-        let (tasks, first_damage) = match &delivered {
-            Place::Stream(stream) => (stream.start(&plan)?, None),
+        let (tasks, first_damage) = match &mut delivered {
+            Place::Stream(delivered) => stream::start(&plan, delivered)?,
             Place::Whole(cursor) => (cursor.start(&plan)?, cursor.offsets.first_damage.clone()),
         };
         Ok(Self { plan, tasks: Some(tasks), ready: None, delivered, first_damage, failure: None })
@@ -99,7 +95,7 @@ impl Batches {
     /// The counts as of the last item delivered.
     pub fn progress(&self) -> Progress {
         match &self.delivered {
-            Place::Stream(stream) => stream.progress(),
+            Place::Stream(delivered) => delivered.progress,
             Place::Whole(cursor) => cursor.progress,
         }
     }
@@ -173,10 +169,10 @@ impl Batches {
 
     fn deliver(&mut self, parsed: Parsed) -> Option<Batch> {
         match &mut self.delivered {
-            Place::Stream(stream) => stream.follow(&self.plan, &parsed),
+            Place::Stream(delivered) => delivered.follow(parsed.draw),
             Place::Whole(cursor) => _ = cursor.advance(&self.plan),
         }
-        self.first_damage = self.first_damage.take().or(parsed.log.first_damage);
+        self.first_damage = self.first_damage.take().or(parsed.first_damage);
         if let Some(error) = parsed.failure {
             self.fail(error);
         }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::offsets::{Offsets, Span};
 use super::plan::Plan;
-use super::pool::{Pool, Rows};
+use super::pool::{Pool, Rows, checked};
 use super::{Batch, FeatureSpec, Loader, Remainder};
 use crate::buffer::Buffer;
-use crate::format::tfrecord::{Losses, Position, Records};
+use crate::format::tfrecord::{Losses, Position};
 use crate::wire::vector::Lookahead;
 use crate::{Error, Result};
 
@@ -106,12 +106,7 @@ impl Rows for Scattered<'_> {
             plan.read_at(span.file, span.position.offset, &mut self.bytes[..span.len])?;
             &self.bytes[..span.len]
         };
-        // A span is never empty, so it holds a record or damage.
-        let found = Records::new(bytes, lookahead).next().transpose().map_err(|mut damage| {
-            damage.position = span.position;
-            Error::from(damage).in_file(&plan.settings.files[span.file])
-        });
-        Ok(found?.map_or(&[][..], |record| record.data))
+        checked(plan, bytes, (span.file, span.position), lookahead)
     }
 
     fn place(&self, row: usize) -> (usize, Position) {

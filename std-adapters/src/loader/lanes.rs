@@ -29,16 +29,29 @@ const SPARES_AT_ONCE: usize = 64;
 #[derive(Debug)]
 pub(super) struct Record {
     pub location: Location,
-    /// A copy of its data, unless that lies in a memory map.
-    pub data: Option<Vec<u8>>,
+    pub data: Data,
+}
+
+#[derive(Debug)]
+pub(super) enum Data {
+    Copied(Vec<u8>),
+    /// It has been checked, and lies in a memory map.
+    InMap,
+    /// It lies in a memory map, and has not been fetched yet.
+    Unchecked,
 }
 
 impl Record {
-    #[inline]
-    pub fn data<'a>(&'a self, plan: &'a Plan) -> &'a [u8] {
+    /// Its data, with the header and the checksum if those are still needed.
+    #[inline(always)]
+    pub fn bytes<'a>(&'a self, plan: &'a Plan) -> &'a [u8] {
         let Location { file, position, len } = self.location;
-        let in_map = || &plan.storage.mapped(file)[position.offset as usize + HEADER_LEN..][..len];
-        self.data.as_deref().unwrap_or_else(in_map)
+        let in_map = || &plan.storage.mapped(file)[position.offset as usize..];
+        match &self.data {
+            Data::Copied(data) => data,
+            Data::InMap => &in_map()[HEADER_LEN..][..len],
+            Data::Unchecked => &in_map()[..record_len(len)],
+        }
     }
 }
 
@@ -98,7 +111,10 @@ impl Lanes {
 
     /// Takes back the buffers of `records`.
     pub fn recycle(&self, records: impl Iterator<Item = Record>) {
-        lock(&self.spares).extend(records.filter_map(|record| record.data));
+        lock(&self.spares).extend(records.filter_map(|record| match record.data {
+            Data::Copied(buffer) => Some(buffer),
+            Data::InMap | Data::Unchecked => None,
+        }));
     }
 
     /// Tops up open files that no other thread is reading.
@@ -157,6 +173,11 @@ impl Lanes {
                 Ok(reader) => reader,
                 Err(error) => break Event::Failed(error.clone()),
             };
+            if let Some(location) = reader.pass_unchecked(&self.plan, open_file.file) {
+                events.push(Event::Record(Record { location, data: Data::Unchecked }));
+                bytes += record_len(location.len);
+                continue;
+            }
             let (before, mut damage) = (reader.losses(), None);
             let found = self
                 .plan
@@ -179,7 +200,10 @@ impl Lanes {
                 position: record.position,
                 len: record.data.len(),
             };
-            let data = (!reader.is_mapped()).then(|| self.copy(record.data, &mut open_file.spares));
+            let data = match reader {
+                Input::Read(_) => Data::Copied(self.copy(record.data, &mut open_file.spares)),
+                Input::Mapped(..) => Data::InMap,
+            };
             events.push(Event::Record(Record { location, data }));
             bytes += record_len(location.len);
         };
@@ -216,12 +240,19 @@ pub(super) struct Intake {
     pub log: ReadLog,
 }
 
-/// What an [`Intake`] read for one batch. The consumer replays it to track its own position.
+/// What an [`Intake`] read for one batch.
 #[derive(Debug, Default)]
 pub(super) struct ReadLog {
     pub given: Vec<Option<Location>>,
     pub skipped: Losses,
     pub first_damage: Option<Error>,
+}
+
+impl ReadLog {
+    pub fn skip(&mut self, lost: Losses, error: Error) {
+        self.skipped += lost;
+        self.first_damage.get_or_insert(error);
+    }
 }
 
 impl Intake {
@@ -241,10 +272,7 @@ impl Source for Intake {
             match self.taken[slot].next() {
                 None => self.taken[slot] = self.lanes.take(slot, lane),
                 Some(Event::Record(record)) => break Some(record),
-                Some(Event::Skipped(lost, error)) => {
-                    self.log.skipped += lost;
-                    self.log.first_damage.get_or_insert(error);
-                }
+                Some(Event::Skipped(lost, error)) => self.log.skip(lost, error),
                 Some(Event::End) => {
                     *lock(&self.lanes.slots[slot].open_file) = None;
                     break None;

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 const SAMPLE: u64 = 1000;
 
 /// The approximate overhead of a buffered record, in addition to its data.
-const BYTES_PER_HELD_RECORD: u64 = 128;
+const BYTES_PER_HELD_RECORD: u64 = 192;
 
 impl Plan {
     /// Estimates are capped by the size of the files, since users pass a huge size to mean "all".

@@ -35,6 +35,7 @@
 mod arrays;
 mod batch;
 mod batches;
+mod delivered;
 mod feature;
 mod folder;
 mod guess;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::io::{BufReader, Read};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, Mutex};
 
 use super::lanes::lock;
@@ -22,7 +22,7 @@ type Header = [u8; HEADER_LEN];
 /// Of a record longer than this, little but the header is read.
 const READ_LEN: usize = 16 << 10;
 
-/// In a map, prefetch the header this many records ahead, assuming that they are equally long.
+/// How many records ahead a header is prefetched.
 const GUESS_AHEAD: usize = 8;
 
 /// The records of all files, numbered in the order of the files.
@@ -159,8 +159,7 @@ fn follow_headers(plan: &Plan, file: usize) -> Result<Option<Vec<u64>>> {
         let bytes = plan.map(file)?.slots();
         return Ok(walk(bytes.len() as u64, limit, |offset, last_len| {
             let rest = &bytes[offset as usize..];
-            let guess = GUESS_AHEAD.saturating_mul(last_len as usize);
-            prefetch(rest.get(guess..=guess).unwrap_or_default());
+            prefetch_later_header(rest, last_len as usize);
             rest.first_chunk().copied()
         }));
     }
@@ -182,14 +181,23 @@ fn walk(
 ) -> Option<Vec<u64>> {
     let (mut offsets, mut offset, mut last_len) = (vec![0], 0, 0);
     while offset < file_len {
-        let header = header_at(offset, last_len)?;
-        let data_len = u64::from_le_bytes(*header.first_chunk()?);
-        if !starts_with_record(&header, Hardware) || data_len > limit as u64 {
-            return None;
-        }
-        last_len = record_len(data_len as usize) as u64;
+        last_len = record_len(stated_len(&header_at(offset, last_len)?, 0..=limit)?) as u64;
         offset = offset.checked_add(last_len)?;
         offsets.push(offset);
     }
     (offset == file_len && file_len > 0).then_some(offsets)
+}
+
+/// The length of the data after `header`, if that is among `lens` and the header is intact.
+#[inline]
+pub(super) fn stated_len(header: &Header, lens: RangeInclusive<usize>) -> Option<usize> {
+    let len = usize::try_from(u64::from_le_bytes(*header.first_chunk()?)).ok()?;
+    (lens.contains(&len) && starts_with_record(header, Hardware)).then_some(len)
+}
+
+/// Prefetches a later header in `bytes`, on the guess that all their records are `len` long.
+#[inline]
+pub(super) fn prefetch_later_header(bytes: &[u8], len: usize) {
+    let later = bytes.get(GUESS_AHEAD.saturating_mul(len)..).and_then(<[u8]>::first_chunk);
+    prefetch(later.map_or(&[][..], |header: &Header| header));
 }

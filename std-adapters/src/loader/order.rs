@@ -1,8 +1,8 @@
 //! Which record comes next: interleaving, sharding by record, shuffling and epochs.
 //!
-//! An [`Order`] does no I/O and never looks inside a record, so a loader runs two. The
-//! workers' copy runs ahead and holds the records. The consumer's copy holds only their locations,
-//! and replays the same reads as each batch is delivered. A checkpoint saves the consumer's copy.
+//! An [`Order`] does no I/O and never looks inside a record, so a loader has two. The workers'
+//! copy runs ahead and holds the records. The consumer's copy holds only their locations, and is
+//! what a checkpoint saves.
 //!
 //! The steps are those of the adapters `interleave`, `shard` and `shuffle`, and a test holds the
 //! two to one order. They share the rule for sharding and the random draw, but no state. An adapter
@@ -90,6 +90,11 @@ impl<T: AsRef<Location>> Order<T> {
     pub fn with_buffer<U>(&self, buffer: Vec<U>) -> Order<U> {
         let (files, lanes, rng) = (self.files.clone(), self.lanes.clone(), self.rng.clone());
         Order { counts: self.counts, files, lanes, rng, buffer }
+    }
+
+    /// The same point in the order, without the records' data.
+    pub fn locations(&self) -> Order<Location> {
+        self.with_buffer(self.buffer.iter().map(|record| *record.as_ref()).collect())
     }
 
     pub fn is_finished(&self, plan: &Plan) -> bool {
@@ -203,7 +208,7 @@ impl<T: AsRef<Location>> Order<T> {
 
 impl Location {
     #[inline]
-    fn lane_after(&self) -> Lane {
+    pub fn lane_after(&self) -> Lane {
         let Position { index, offset } = self.position;
         let next = Position { index: index + 1, offset: offset + record_len(self.len) as u64 };
         Lane { file: self.file, next }

@@ -8,12 +8,12 @@ use super::lanes::lock;
 use super::plan::Plan;
 use super::schema::{Column, Output, Refusal};
 use crate::format::example::{ParseError, Parser};
-use crate::format::tfrecord::Position;
-use crate::wire::vector::Lookahead;
+use crate::format::tfrecord::{Position, Records};
+use crate::wire::vector::{LONG_RECORD, Lookahead, prefetch_ends};
 use crate::{Error, Result};
 
-/// How many rows ahead it pays to prefetch. Shuffled records are not in the cache.
-const ROWS_AHEAD: usize = 2;
+/// How many records have their pages looked up together.
+const PAGES_AT_ONCE: usize = 32;
 
 /// The records of one batch, which are asked for in order.
 pub(super) trait Rows {
@@ -26,6 +26,22 @@ pub(super) trait Rows {
 
     /// Its file, and its position there.
     fn place(&self, row: usize) -> (usize, Position);
+}
+
+/// The data of the record that `bytes` begin with, if its checksums are right. An error names the
+/// `file` and `position` that they came from.
+#[inline]
+pub(super) fn checked<'a>(
+    plan: &Plan,
+    bytes: &'a [u8],
+    (file, position): (usize, Position),
+    lookahead: &Lookahead,
+) -> Result<&'a [u8]> {
+    let found = Records::new(bytes, lookahead).next().transpose().map_err(|mut damage| {
+        damage.position = position;
+        Error::from(damage).in_file(&plan.settings.files[file])
+    });
+    Ok(found?.map_or(&[][..], |record| record.data))
 }
 
 /// The storage of one batch.
@@ -73,7 +89,7 @@ impl Pool {
     pub fn parse(self: &Arc<Self>, rows: &mut impl Rows, count: usize) -> Result<Loan, Refusal> {
         let plan = &*self.plan;
         let mut buffers = lock(&self.free).pop().unwrap_or_else(|| {
-            let (columns, outputs) = plan.schema.buffers();
+            let (columns, outputs) = plan.schema.buffers(count);
             Buffers { columns, outputs, mask: Vec::new() }
         });
         let Err(Refusal { row, mut error }) = buffers.fill(plan, rows, count) else {
@@ -100,8 +116,14 @@ impl Buffers {
         };
         let (specs, lookahead) = (plan.schema.column_specs(), Lookahead::default());
         let mut parser = Parser::new(&specs, &mut self.columns, &lookahead).map_err(refuse(0))?;
+        // Shuffled records are not in the cache. A short one is parsed before the next has arrived.
+        let ahead = if rows.in_memory(0).len() < LONG_RECORD { 2 } else { 1 };
         for row in 0..count {
-            lookahead.turn_to(rows.in_memory(row + ROWS_AHEAD));
+            if row % PAGES_AT_ONCE == 0 {
+                (row..row + PAGES_AT_ONCE)
+                    .for_each(|row| prefetch_ends(rows.in_memory(row + ahead)));
+            }
+            lookahead.turn_to(rows.in_memory(row + ahead));
             let data = rows.data(row, &lookahead).map_err(|error| Refusal { row, error })?;
             if plan.settings.raw { parser.push_raw(data) } else { parser.push(data) }
                 .map_err(refuse(row))?;

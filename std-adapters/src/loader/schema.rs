@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::FeatureSpec;
 use super::feature::{Key, Layout, Role};
-use crate::buffer::Heap;
+use crate::buffer::{Buffer, Heap};
 use crate::format::example::{self, ColumnSpec, FeatureKind, ParseError, Parser, Problem};
 use crate::structure::{SpecBuf, StructureError, TensorSpec, Width};
 use crate::tensor::{
@@ -80,7 +80,7 @@ impl Schema {
             }
         }
         let schema = Self { features, keys, columns };
-        let (specs, (mut columns, mut outputs)) = (schema.column_specs(), schema.buffers());
+        let (specs, (mut columns, mut outputs)) = (schema.column_specs(), schema.buffers(0));
         let parser = Parser::new(&specs, &mut columns, Hardware);
         parser.map_err(|error| Error::config(schema.explain(error)))?;
         let arranged = schema.arrange(&columns, &mut outputs);
@@ -111,9 +111,16 @@ impl Schema {
         self.features.iter().map(FeatureSpec::column).chain(keys).collect()
     }
 
-    /// Empty storage for one batch.
-    pub fn buffers(&self) -> (Vec<Column>, Vec<Output>) {
-        let column = |_| Column::new(Heap::new(), Heap::new(), Default::default());
+    /// Empty storage for one batch. Dense numbers have room for `rows` already, since growing would
+    /// touch twice as many new pages.
+    pub fn buffers(&self, rows: usize) -> (Vec<Column>, Vec<Output>) {
+        let column = |index: usize| {
+            let row_bytes = self.features.get(index).and_then(FeatureSpec::fixed_row_bytes);
+            let mut words = Heap::new();
+            // If there is no memory, parsing says so.
+            _ = words.grow_to(row_bytes.unwrap_or(0).saturating_mul(rows).div_ceil(8));
+            Column::new(words, Heap::new(), Default::default())
+        };
         let output = |feature: &FeatureSpec| {
             let values = value_list(feature.kind.dtype());
             match feature.layout {
@@ -259,6 +266,11 @@ impl FeatureSpec {
     fn is_int_list(&self) -> bool {
         let is_plain = self.keys.is_empty() && !self.per_step && self.shape.rank() == 0;
         is_plain && self.kind == FeatureKind::Int && self.layout != Layout::Dense
+    }
+
+    fn fixed_row_bytes(&self) -> Option<usize> {
+        let size = self.kind.dtype().size().filter(|_| self.layout == Layout::Dense)?;
+        self.shape.count().ok()?.checked_mul(size)
     }
 
     fn column(&self) -> ColumnSpec<'_> {

@@ -4,83 +4,86 @@
 use std::sync::Arc;
 
 use super::batches::{Parsed, Tasks};
-use super::lanes::{Intake, Lanes, ReadLog, Record, USUAL_COUNT};
+use super::delivered::{Delivered, Draw};
+use super::lanes::{Data, Intake, Lanes, ReadLog, Record, USUAL_COUNT};
 use super::order::{Counts, Location, Order};
 use super::plan::Plan;
-use super::pool::{Pool, Rows};
+use super::pool::{Pool, Rows, checked};
 use super::schema::Refusal;
-use super::{Batch, Progress, Remainder};
-use crate::format::tfrecord::{Losses, Position};
+use super::{Batch, Remainder};
+use crate::format::tfrecord::{DamageKind, Losses, Position, record_len};
 use crate::iter::ParallelMap;
 use crate::wire::vector::Lookahead;
 use crate::{Error, Result};
 
-/// A place between two batches.
-#[derive(Debug)]
-pub(super) struct Stream {
-    pub order: Order<Location>,
-    pub skipped: Losses,
-}
+/// The consumer gets a copy of the order once replaying would take this many times as long.
+const STEPS_PER_COPIED_ITEM: usize = 2;
 
 /// The records for one batch; or, at the end of an epoch, those that make none.
 struct Drawn {
     records: Vec<Record>,
-    is_batch: bool,
     counts: Counts,
-    log: ReadLog,
+    draw: Draw,
+    first_damage: Option<Error>,
     failure: Option<Error>,
 }
 
-impl Stream {
-    pub fn new(plan: &Arc<Plan>) -> Result<Self> {
-        let (epoch, largest_share) = (plan.settings.first_epoch, plan.count_largest_share()?);
-        let counts = Counts { epoch, largest_share, ..Counts::default() };
-        Ok(Self { order: Order::new(plan, counts), skipped: Losses::default() })
-    }
+/// The order at the start of the first epoch.
+pub(super) fn first_order(plan: &Arc<Plan>) -> Result<Order<Location>> {
+    let (epoch, largest_share) = (plan.settings.first_epoch, plan.count_largest_share()?);
+    Ok(Order::new(plan, Counts { epoch, largest_share, ..Counts::default() }))
+}
 
-    pub fn progress(&self) -> Progress {
-        let Counts { batches, records, dropped, .. } = self.order.counts;
-        Progress { batches, records, dropped, skipped: self.skipped }
-    }
+/// Starts threads on the batches that follow `delivered`. Also returns the first damage in the
+/// shuffle buffer, if any was skipped.
+pub(super) fn start(plan: &Arc<Plan>, delivered: &mut Delivered) -> Result<(Tasks, Option<Error>)> {
+    let (order, mut log) = (delivered.order(plan), ReadLog::default());
+    let ahead = order.with_buffer(fetch(plan, &order.buffer, &mut log)?);
+    log.skipped += delivered.progress.skipped;
+    *delivered = Delivered::at(ahead.locations(), log.skipped);
 
-    /// Starts threads on the batches that follow.
-    pub fn start(&self, plan: &Arc<Plan>) -> Result<Tasks> {
-        let ahead = self.order.with_buffer(fetch(plan, &self.order.buffer)?);
-        let lanes = Arc::new(Lanes::new(plan.clone()));
-        let drawn = draw_all(plan.clone(), ahead, Intake::new(lanes.clone()));
-        ParallelMap::new(drawn.map(Ok), plan.threads, |thread| {
-            let (pool, lanes) = (Arc::new(Pool::new(plan.clone())), lanes.clone());
-            move |drawn: Option<Drawn>| {
-                let parsed = drawn.map(|drawn| parse(drawn, &pool, &lanes));
-                lanes.read_ahead(thread);
-                Ok(parsed)
-            }
-        })
-    }
-
-    /// Moves to where the drawing thread was after the records of `parsed`.
-    pub fn follow(&mut self, plan: &Plan, parsed: &Parsed) {
-        // Ask for a full batch, as that thread did. A shorter draw would miss the epoch's end.
-        let count = if parsed.failure.is_some() { parsed.used } else { plan.size };
-        _ = self.order.draw(plan, &mut parsed.log.given.iter(), count, drop);
-        self.order.settle(plan, parsed.used, parsed.batch.is_some());
-        self.skipped += parsed.log.skipped;
-    }
+    let lanes = Arc::new(Lanes::new(plan.clone()));
+    let drawn = draw_all(plan.clone(), ahead, Intake::new(lanes.clone()));
+    let tasks = ParallelMap::new(drawn.map(Ok), plan.threads, |thread| {
+        let (pool, lanes) = (Arc::new(Pool::new(plan.clone())), lanes.clone());
+        move |drawn: Option<Drawn>| {
+            let parsed = drawn.map(|drawn| parse(drawn, &pool, &lanes));
+            lanes.read_ahead(thread);
+            Ok(parsed)
+        }
+    })?;
+    Ok((tasks, log.first_damage))
 }
 
 /// Reads the records at `locations`, passing through each file once.
-fn fetch(plan: &Plan, locations: &[Location]) -> Result<Vec<Record>> {
-    let unread = |&location| Record { location, data: None };
+///
+/// A mapped run may have saved the location of damaged data that it had not checked yet. If damage
+/// is skipped, that record is left out and noted in `log`.
+fn fetch(plan: &Plan, locations: &[Location], log: &mut ReadLog) -> Result<Vec<Record>> {
+    let unread = |&location| Record { location, data: Data::Unchecked };
     let mut records: Vec<_> = locations.iter().map(unread).collect();
     let mut sorted: Vec<_> = records.iter_mut().collect();
     sorted.sort_unstable_by_key(|record| record.location);
+    let is_skipped = |error: &Error| {
+        plan.settings.skip_damaged && error.downcast_ref() == Some(&DamageKind::CorruptData)
+    };
     for of_file in sorted.chunk_by_mut(|a, b| a.location.file == b.location.file) {
         let path = &plan.settings.files[of_file[0].location.file];
         let mut reader = plan.settings.read(path)?;
         for Record { location, data } in of_file.iter_mut().map(|record| &mut **record) {
-            *data = Some(reader.read_at(location.position, location.len)?.to_vec());
+            match reader.read_at(location.position, location.len) {
+                Ok(bytes) => *data = Data::Copied(bytes.to_vec()),
+                Err(error) if is_skipped(&error) => {
+                    log.skip(
+                        Losses { stretches: 1, bytes: record_len(location.len) as u64 },
+                        error,
+                    );
+                }
+                Err(error) => return Err(error),
+            }
         }
     }
+    records.retain(|record| matches!(record.data, Data::Copied(_)));
     Ok(records)
 }
 
@@ -90,7 +93,7 @@ fn draw_all(
     mut order: Order<Record>,
     mut intake: Intake,
 ) -> impl Iterator<Item = Option<Drawn>> {
-    let (mut failed, mut primed) = (false, 0);
+    let (mut failed, mut primed, mut steps_to_replay) = (false, 0, 0);
     std::iter::from_fn(move || {
         if failed || order.is_finished(&plan) {
             return None;
@@ -108,41 +111,47 @@ fn draw_all(
         let failure =
             order.draw(&plan, &mut intake, plan.size, |record| records.push(record)).err();
         failed = failure.is_some();
-        let is_batch = order.makes_batch(&plan, records.len()) && !(failed && records.is_empty());
-        let counts = order.counts;
-        order.settle(&plan, records.len(), is_batch);
-        Some(Some(Drawn {
-            records,
-            is_batch,
-            counts,
-            log: std::mem::take(&mut intake.log),
-            failure,
-        }))
+        let (used, counts) = (records.len(), order.counts);
+        let is_batch = order.makes_batch(&plan, used) && !(failed && used == 0);
+        order.settle(&plan, used, is_batch);
+
+        let ReadLog { given, skipped, first_damage } = std::mem::take(&mut intake.log);
+        let mut draw = Draw { given, asked: plan.size, used, is_batch, skipped, after: None };
+        steps_to_replay += 1 + draw.given.len() + used;
+        if steps_to_replay > STEPS_PER_COPIED_ITEM * (order.buffer.len() + order.files.len()) {
+            (draw.after, steps_to_replay) = (Some(Box::new(order.locations())), 0);
+        }
+        Some(Some(Drawn { records, counts, draw, first_damage, failure }))
     })
 }
 
 /// If a record is refused, those before it make a short batch.
 fn parse(drawn: Drawn, pool: &Arc<Pool>, lanes: &Lanes) -> Parsed {
-    let Drawn { records, is_batch, counts, log, mut failure } = drawn;
-    let (mut used, mut batch) = (records.len(), None);
+    let Drawn { records, counts, mut draw, first_damage, mut failure } = drawn;
+    let mut batch = None;
     let mut rows = Held { plan: &pool.plan, records: &records };
-    while is_batch && batch.is_none() {
-        match pool.parse(&mut rows, used) {
+    while draw.is_batch && batch.is_none() {
+        match pool.parse(&mut rows, draw.used) {
             Ok(loan) => batch = Some(Batch::new(loan, counts.epoch, counts.batches)),
             Err(Refusal { row, error }) => {
                 failure = Some(error);
-                if !(1..used).contains(&row) || pool.plan.settings.remainder == Remainder::Drop {
+                if !(1..draw.used).contains(&row) || pool.plan.settings.remainder == Remainder::Drop
+                {
                     break;
                 }
-                used = row;
+                draw.used = row;
             }
         }
     }
+    if failure.is_some() {
+        // A checkpoint must stop at the last record used, wherever the workers have got to.
+        (draw.asked, draw.after) = (draw.used, None);
+    }
     lanes.recycle(records.into_iter());
-    Parsed { used, batch, log, failure }
+    Parsed { batch, failure, first_damage, draw }
 }
 
-/// Records that have been read and checked.
+/// Records that have been drawn from the shuffle buffer.
 struct Held<'a> {
     plan: &'a Plan,
     records: &'a [Record],
@@ -151,12 +160,16 @@ struct Held<'a> {
 impl Rows for Held<'_> {
     #[inline]
     fn in_memory(&self, row: usize) -> &[u8] {
-        self.records.get(row).map_or(&[], |record| record.data(self.plan))
+        self.records.get(row).map_or(&[], |record| record.bytes(self.plan))
     }
 
     #[inline]
-    fn data(&mut self, row: usize, _: &Lookahead) -> Result<&[u8]> {
-        Ok(self.records[row].data(self.plan))
+    fn data(&mut self, row: usize, lookahead: &Lookahead) -> Result<&[u8]> {
+        let (record, place) = (&self.records[row], self.place(row));
+        match record.data {
+            Data::Unchecked => checked(self.plan, record.bytes(self.plan), place, lookahead),
+            Data::Copied(_) | Data::InMap => Ok(record.bytes(self.plan)),
+        }
     }
 
     fn place(&self, row: usize) -> (usize, Position) {

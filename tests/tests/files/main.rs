@@ -10,6 +10,7 @@ mod inspecting;
 mod killing;
 mod kinds;
 mod loading;
+mod mapping;
 mod patterns;
 mod publishing;
 mod records;

@@ -1,4 +1,4 @@
-//! The shuffle of the whole data set, the index under it, and memory maps.
+//! The shuffle of the whole data set, and the index under it.
 
 use std::fs;
 use std::time::Duration;
@@ -220,33 +220,6 @@ fn a_file_that_is_replaced_is_noticed_by_a_later_epoch() {
         write(&data.path("new"), Compression::None, (0..60).map(numbered));
         fs::rename(data.path("new"), data.file(0)).unwrap();
         assert!(drain(&mut batches).1.unwrap().to_string().contains("replaced or changed"));
-    }
-}
-
-#[test]
-fn a_map_changes_neither_batches_nor_damage_nor_checkpoints() {
-    let compressions = [Compression::None, Compression::None, Compression::Gzip];
-    for (skip, is_damaged) in [(false, false), (false, true), (true, true)] {
-        let data = Data::compressed(&[900, 0, 41, 13], &compressions);
-        if is_damaged {
-            data.edit(0, |bytes| {
-                bytes[offset_of(300) + 20] ^= 1;
-                bytes[offset_of(500)] ^= 1;
-                bytes.truncate(offset_of(899) + 5);
-            });
-        }
-        let outcome = |first, second| {
-            let loader = data.loader().interleave(3).shuffle(50).epochs(2).skip_damaged(skip);
-            let mut batches = loader.clone().mapped(first).batch(16).unwrap();
-            batches.nth(5).unwrap().unwrap();
-            let state = batches.state().unwrap();
-            let mut batches = loader.mapped(second).resume_from(&state).batch(16).unwrap();
-            let (found, error) = drain(&mut batches);
-            (state, found, error.map(|error| error.to_string()), batches.progress())
-        };
-        let expected = outcome(false, false);
-        assert_eq!(expected.2.is_some(), is_damaged && !skip);
-        assert_eq!([outcome(true, false), outcome(false, true)], [expected.clone(), expected]);
     }
 }
 

@@ -85,7 +85,9 @@ pub(super) fn to_bytes(plan: &Plan, place: &Place) -> Result<Vec<u8>> {
 fn describe(plan: &Plan, place: &Place) -> Result<Tensors> {
     let mut tensors = Tensors::default();
     let version = match place {
-        Place::Stream(stream) => stream::put(stream, &mut tensors).map(|()| stream::VERSION)?,
+        Place::Stream(delivered) => {
+            stream::put(plan, delivered, &mut tensors).map(|()| stream::VERSION)?
+        }
         Place::Whole(cursor) => {
             whole::put(cursor, &mut tensors);
             whole::VERSION

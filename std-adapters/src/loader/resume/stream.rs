@@ -6,9 +6,9 @@ use super::tensors::{MAX_NUMBER, Tensors, senseless};
 use crate::Result;
 use crate::buffer::Heap;
 use crate::format::tfrecord::{Losses, Position};
+use crate::loader::delivered::Delivered;
 use crate::loader::order::{Counts, Lane, Location, Order};
 use crate::loader::plan::Plan;
-use crate::loader::stream::Stream;
 use crate::tensor::Dense;
 use crate::wire::Snapshot;
 
@@ -34,7 +34,8 @@ fn named<'a>(counts: &'a mut Counts, skipped: &'a mut Losses) -> [(&'static str,
     ]
 }
 
-pub fn put(Stream { order, skipped }: &Stream, tensors: &mut Tensors) -> Result<()> {
+pub fn put(plan: &Plan, delivered: &Delivered, tensors: &mut Tensors) -> Result<()> {
+    let (mut order, mut skipped) = (delivered.order(plan), delivered.progress.skipped);
     let lane = |lane: &Option<Lane>| {
         lane.map_or([NO_FILE, 0, 0], |Lane { file, next }| [file as u64, next.index, next.offset])
     };
@@ -43,13 +44,13 @@ pub fn put(Stream { order, skipped }: &Stream, tensors: &mut Tensors) -> Result<
         [file as u64, position.index, position.offset, len as u64]
     };
     let buffer: Vec<_> = order.buffer.iter().map(location).collect();
-    tensors.put_counts(named(&mut { order.counts }, &mut { *skipped }));
+    tensors.put_counts(named(&mut order.counts, &mut skipped));
     tensors.put("generator", Dense::vector(order.rng.save(&mut Heap::new())?));
     tensors.put_rows("lanes", &lanes)?;
     tensors.put_rows("buffer", &buffer)
 }
 
-pub fn take(plan: &Plan, saved: &Tensors) -> Result<Stream> {
+pub fn take(plan: &Plan, saved: &Tensors) -> Result<Delivered> {
     let (mut counts, mut skipped) = Default::default();
     saved.take_counts(named(&mut counts, &mut skipped))?;
     let mut order = Order::new(plan, counts);
@@ -73,7 +74,7 @@ pub fn take(plan: &Plan, saved: &Tensors) -> Result<Stream> {
     if order.lanes.len() != plan.lanes() || !repeats_nothing(&order) {
         return Err(senseless());
     }
-    Ok(Stream { order, skipped })
+    Ok(Delivered::at(order, skipped))
 }
 
 /// Checks that resuming from `order` cannot deliver a record twice in its epoch.

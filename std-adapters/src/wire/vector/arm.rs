@@ -17,13 +17,13 @@ pub fn prefetch(line: *const u8) {
 }
 
 #[inline]
-pub fn crc32c(crc: u32, bytes: &[u8]) -> Option<u32> {
+pub fn crc32c(crc: u32, bytes: &[u8], meanwhile: impl Fn(usize)) -> Option<u32> {
     if !is_aarch64_feature_detected!("crc") {
         None
     // The carry-less product comes with the AES extension, which a Raspberry Pi 4 lacks.
     } else if bytes.len() >= MIN_FOR_STREAMS && is_aarch64_feature_detected!("aes") {
         // SAFETY: the processor has the features.
-        Some(!unsafe { crc_by_streams(!crc, bytes) })
+        Some(!unsafe { crc_by_streams(!crc, bytes, meanwhile) })
     } else {
         // SAFETY: the processor has the feature.
         Some(!unsafe { crc_by_words(!crc, bytes) })
@@ -39,10 +39,10 @@ fn crc_by_words(state: u32, bytes: &[u8]) -> u32 {
 }
 
 #[target_feature(enable = "crc,aes")]
-fn crc_by_streams(state: u32, bytes: &[u8]) -> u32 {
+fn crc_by_streams(state: u32, bytes: &[u8], meanwhile: impl Fn(usize)) -> u32 {
     let add = |sum, word| __crc32cd(sum as u32, word).into();
     let product = |sum, factor| vmull_p64(sum, factor as u64) as u64;
-    let (state, rest) = shared::crc_by_streams(state, bytes, add, product);
+    let (state, rest) = shared::crc_by_streams(state, bytes, add, product, meanwhile);
     crc_by_words(state, rest)
 }
 
@@ -93,7 +93,7 @@ mod tests {
     /// Without this, the tests of `Hardware` could pass on the portable code alone.
     #[test]
     fn this_processor_takes_the_fast_paths() {
-        assert_eq!(super::crc32c(0, b"abc"), Some(0x364b_3fb7));
+        assert_eq!(super::crc32c(0, b"abc", drop), Some(0x364b_3fb7));
         let mut out = [0];
         assert_eq!((super::decode(&[0xac, 2], &mut out), out), (Some(true), [300]));
     }

@@ -16,7 +16,7 @@ mod x86;
 /// Any other processor takes the portable paths.
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod arch {
-    pub fn crc32c(_: u32, _: &[u8]) -> Option<u32> {
+    pub fn crc32c(_: u32, _: &[u8], _: impl Fn(usize)) -> Option<u32> {
         None
     }
 
@@ -33,7 +33,7 @@ mod arch {
 
 #[cfg(target_arch = "aarch64")]
 use arm as arch;
-pub(crate) use prefetch::{FetchingOnward, Lookahead, prefetch};
+pub(crate) use prefetch::{FetchingOnward, LONG_RECORD, Lookahead, prefetch, prefetch_ends};
 use varints::{count_by_bytes, decode_by_words};
 #[cfg(target_arch = "x86_64")]
 use x86 as arch;
@@ -48,7 +48,13 @@ const SHORT: usize = 12;
 /// CRC-32C, as [`Checksum::append`](crate::wire::Checksum::append).
 #[inline]
 pub(crate) fn crc32c(crc: u32, bytes: &[u8]) -> u32 {
-    arch::crc32c(crc, bytes).unwrap_or_else(|| crc32c::crc32c_append(crc, bytes))
+    crc32c_with(crc, bytes, drop)
+}
+
+/// The same, and a fast path tells `meanwhile` how many lines of the cache it will check next.
+#[inline]
+fn crc32c_with(crc: u32, bytes: &[u8], meanwhile: impl Fn(usize)) -> u32 {
+    arch::crc32c(crc, bytes, meanwhile).unwrap_or_else(|| crc32c::crc32c_append(crc, bytes))
 }
 
 /// Runs a loop that the compiler vectorises, with AVX2 where the processor has it. The results are

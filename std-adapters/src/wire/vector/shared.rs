@@ -22,22 +22,32 @@ static WORD_FACTORS: [u32; 2 * MAX_STREAM_WORDS + 1] = {
 /// latency. Returns the state, and a tail of fewer than 24 bytes.
 ///
 /// `add` is the processor's CRC-32C of eight bytes, and `product` its carry-less product.
+/// `meanwhile` is called before every three lines of the cache, with that number.
 #[inline(always)]
 pub fn crc_by_streams(
     mut state: u32,
     mut bytes: &[u8],
     add: impl Fn(u64, u64) -> u64,
     product: impl Fn(u64, i64) -> u64,
+    meanwhile: impl Fn(usize),
 ) -> (u32, &[u8]) {
     while let len @ 1.. = (bytes.len() / 24).min(MAX_STREAM_WORDS) {
-        let words = bytes.as_chunks().0;
-        let streams = words[..len].iter().zip(&words[len..2 * len]).zip(&words[2 * len..3 * len]);
+        let words = bytes.as_chunks::<8>().0;
+        let stream = |part: usize| words[part * len..][..len].as_chunks::<8>();
+        let (first, second, third) = (stream(0), stream(1), stream(2));
         let mut sums = [state.into(), 0, 0];
-        for ((first, second), third) in streams {
-            for (sum, word) in sums.iter_mut().zip([first, second, third]) {
-                *sum = add(*sum, u64::from_le_bytes(*word));
+        let mut add_all = |first: &[[u8; 8]], second: &[[u8; 8]], third: &[[u8; 8]]| {
+            for ((first, second), third) in first.iter().zip(second).zip(third) {
+                for (sum, word) in sums.iter_mut().zip([first, second, third]) {
+                    *sum = add(*sum, u64::from_le_bytes(*word));
+                }
             }
+        };
+        for ((first, second), third) in first.0.iter().zip(second.0).zip(third.0) {
+            meanwhile(3);
+            add_all(first, second, third);
         }
+        add_all(first.1, second.1, third.1);
         let moved = product(sums[0], WORD_FACTORS[2 * len].into())
             ^ product(sums[1], WORD_FACTORS[len].into());
         state = (add(0, moved) ^ sums[2]) as u32;

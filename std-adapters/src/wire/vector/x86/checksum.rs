@@ -7,16 +7,16 @@ use super::{HAS_AVX512, vector};
 use crate::wire::vector::shared::{self, MIN_FOR_STREAMS, factor};
 
 #[inline]
-pub fn crc32c(crc: u32, bytes: &[u8]) -> Option<u32> {
+pub fn crc32c(crc: u32, bytes: &[u8], meanwhile: impl Fn(usize)) -> Option<u32> {
     if bytes.len() >= 256 && *HAS_AVX512 {
         // SAFETY: the processor has the features.
-        Some(!unsafe { crc_by_folding(!crc, bytes) })
+        Some(!unsafe { crc_by_folding(!crc, bytes, meanwhile) })
     } else if bytes.len() < MIN_FOR_STREAMS && is_x86_feature_detected!("sse4.2") {
         // SAFETY: the processor has the feature.
         Some(!unsafe { crc_by_words(!crc, bytes) })
     } else if is_x86_feature_detected!("sse4.2") && is_x86_feature_detected!("pclmulqdq") {
         // SAFETY: the processor has the features.
-        Some(!unsafe { crc_by_streams(!crc, bytes) })
+        Some(!unsafe { crc_by_streams(!crc, bytes, meanwhile) })
     } else {
         None
     }
@@ -32,19 +32,19 @@ fn crc_by_words(state: u32, bytes: &[u8]) -> u32 {
 }
 
 #[target_feature(enable = "sse4.2,pclmulqdq")]
-fn crc_by_streams(state: u32, bytes: &[u8]) -> u32 {
+fn crc_by_streams(state: u32, bytes: &[u8], meanwhile: impl Fn(usize)) -> u32 {
     let product = |sum: u64, factor| {
         let (sum, factor) = (_mm_cvtsi64_si128(sum as i64), _mm_cvtsi64_si128(factor));
         _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(sum, factor)) as u64
     };
     let add = |sum, word| _mm_crc32_u64(sum, word);
-    let (state, rest) = shared::crc_by_streams(state, bytes, add, product);
+    let (state, rest) = shared::crc_by_streams(state, bytes, add, product, meanwhile);
     crc_by_words(state, rest)
 }
 
 /// Folds the input, by carry-less products, into 64 bytes that have the same CRC.
 #[target_feature(enable = "avx512f,vpclmulqdq")]
-fn crc_by_folding(state: u32, bytes: &[u8]) -> u32 {
+fn crc_by_folding(state: u32, bytes: &[u8], meanwhile: impl Fn(usize)) -> u32 {
     let fold = |sum, factors, next| {
         let low = _mm512_clmulepi64_epi128::<0x00>(sum, factors);
         let high = _mm512_clmulepi64_epi128::<0x11>(sum, factors);
@@ -62,6 +62,7 @@ fn crc_by_folding(state: u32, bytes: &[u8]) -> u32 {
     let mut sums = first.map(vector);
     sums[0] = _mm512_xor_si512(sums[0], _mm512_maskz_set1_epi32(1, state as i32));
     for group in groups {
+        meanwhile(group.len());
         for (sum, &block) in sums.iter_mut().zip(group) {
             *sum = fold(*sum, by_256, vector(block));
         }
@@ -91,7 +92,8 @@ mod tests {
         for len in 0..3300 {
             let (bytes, start) = (&bytes[len % 9..][..len], len as u32);
             // SAFETY: the processor has the features.
-            assert_eq!(!unsafe { crc_by_streams(!start, bytes) }, Portable.append(start, bytes));
+            let crc = !unsafe { crc_by_streams(!start, bytes, drop) };
+            assert_eq!(crc, Portable.append(start, bytes));
         }
     }
 }
