@@ -73,47 +73,18 @@ fn triangle_logs<P: FftPasses, const MAGNITUDES: bool>(
     mut slopes: &[i16],
     logs: &mut [i32],
 ) {
-    let mut risen = Sum::default();
-    let mut add_span = |index: usize, SpanPower { cut, total, rising }| {
-        let meter = Meter::<MAGNITUDES> { cut };
-        if let Some(log) = logs.get_mut(index.wrapping_sub(1)) {
-            *log = meter.sum(total.wrapping_sub(rising)).plus(risen).log2();
-        }
-        risen = meter.sum(rising);
-    };
-    if !MAGNITUDES && P::weigh_spans(bins, edges, slopes, &mut add_span) {
+    if !MAGNITUDES && P::triangle_logs(bins, edges, slopes, logs) {
         return;
     }
+    let mut risen = Sum::default();
     for (index, &[start, end]) in edges.array_windows().enumerate() {
         let span = &bins[start.into()..end.into()];
         let (meter, (own, later)) = (Meter::<MAGNITUDES>::of(span), slopes.split_at(span.len()));
-        add_span(index, meter.weigh(span, own));
-        slopes = later;
-    }
-}
-
-/// The sums over the bins between two edges.
-///
-/// No part of the API: public for the `feedline` crate.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug)]
-pub struct SpanPower {
-    /// The right shift applied to the real and imaginary parts before squaring.
-    pub cut: u32,
-    /// The sum of the bins' strengths (powers or magnitudes).
-    pub total: i32,
-    /// The same sum, weighted by the slopes.
-    pub rising: i32,
-}
-
-impl SpanPower {
-    /// The cut with which the powers of `len` bins just fit an `i32`. `squares` is the sum of the
-    /// squares of their parts' upper 16 bits.
-    #[inline(always)]
-    pub fn cut_for(squares: i32, len: usize) -> u32 {
-        // If a part's upper 16 bits are h, its square is at most (2h² + 2) times 2³².
-        let half_bound = squares.wrapping_add(2 * len as i32);
-        (bit_len(half_bound as u32) + 3) / 2
+        let (total, rising) = meter.weigh(span, own);
+        if let Some(log) = logs.get_mut(index.wrapping_sub(1)) {
+            *log = meter.sum(total.wrapping_sub(rising)).plus(risen).log2();
+        }
+        (risen, slopes) = (meter.sum(rising), later);
     }
 }
 
@@ -135,7 +106,9 @@ impl<const MAGNITUDES: bool> Meter<MAGNITUDES> {
                 squares.wrapping_add((re >> 16) * (re >> 16)).wrapping_add((im >> 16) * (im >> 16));
             keep_scalar();
         }
-        Self { cut: SpanPower::cut_for(squares, span.len()) }
+        // If a part's upper 16 bits are h, its square is at most (2h² + 2) times 2³².
+        let half_bound = squares.wrapping_add(2 * span.len() as i32);
+        Self { cut: (bit_len(half_bound as u32) + 3) / 2 }
     }
 
     #[inline(always)]
@@ -145,8 +118,9 @@ impl<const MAGNITUDES: bool> Meter<MAGNITUDES> {
         if MAGNITUDES { root(power as u32) as i32 } else { power }
     }
 
+    /// The sum of the bins' strengths, and the same sum weighted by `slopes`.
     #[inline(always)]
-    fn weigh(self, span: &[[i32; 2]], slopes: &[i16]) -> SpanPower {
+    fn weigh(self, span: &[[i32; 2]], slopes: &[i16]) -> (i32, i32) {
         let (mut total, mut half_rising) = (0i32, 0i32);
         for (bin, &slope) in span.iter().zip(slopes) {
             let strength = self.strength(bin);
@@ -154,7 +128,7 @@ impl<const MAGNITUDES: bool> Meter<MAGNITUDES> {
             half_rising = half_rising.wrapping_add(half_product(strength, slope));
             keep_scalar();
         }
-        SpanPower { cut: self.cut, total, rising: half_rising << 1 }
+        (total, half_rising << 1)
     }
 
     #[inline(always)]

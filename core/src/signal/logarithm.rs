@@ -5,10 +5,16 @@ use super::arithmetic::bit_len;
 pub(super) const LOG_BITS: u32 = 15;
 
 /// Stands for the logarithm of 0: far below any floor, and far from overflow.
-const LOG_OF_ZERO: i32 = -1 << 28;
+///
+/// No part of the API: public for the `feedline` crate.
+#[doc(hidden)]
+pub const LOG_OF_ZERO: i32 = -1 << 28;
 
 /// log2(1 + n / 64).
-const LOGS: [u16; 65] = {
+///
+/// No part of the API: public for the `feedline` crate.
+#[doc(hidden)]
+pub const LOGS: [u16; 65] = {
     let (mut table, mut n) = ([0; 65], 0);
     while n < table.len() {
         table[n] = exact_log2(ONE + ONE / 64 * n as u64);

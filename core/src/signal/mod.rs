@@ -45,11 +45,11 @@ mod steps;
 mod twiddles;
 
 pub(crate) use arithmetic::keep_rolled;
-pub use bands::SpanPower;
 pub use chain::Chain;
 pub use check::StepError;
 pub(crate) use digest::Digest;
 pub use fft::Fft;
+pub use logarithm::{LOG_OF_ZERO, LOGS};
 pub use passes::FftPasses;
 pub use statistics::Statistics;
 pub use step::{Bands, Features, Step};

@@ -1,6 +1,5 @@
 //! The seam at which a desktop gives the FFT faster passes.
 
-use super::SpanPower;
 use crate::wire::Portable;
 
 /// Faster ways to run the passes of the [`Fft`](super::Fft) and to sum its bins, for
@@ -27,12 +26,12 @@ pub trait FftPasses {
         false
     }
 
-    /// Calls `visit` with the number and the power of each span between two of `edges`, in order.
-    fn weigh_spans(
+    /// The Q15 log2 of the power in each triangular band.
+    fn triangle_logs(
         _bins: &[[i32; 2]],
         _edges: &[u16],
         _slopes: &[i16],
-        _visit: impl FnMut(usize, SpanPower),
+        _logs: &mut [i32],
     ) -> bool {
         false
     }

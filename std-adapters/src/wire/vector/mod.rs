@@ -97,13 +97,8 @@ impl FftPasses for Hardware {
         x86::fft::part_pairs(lower, upper, twiddles)
     }
 
-    fn weigh_spans(
-        bins: &[[i32; 2]],
-        edges: &[u16],
-        slopes: &[i16],
-        visit: impl FnMut(usize, feedline_core::signal::SpanPower),
-    ) -> bool {
-        x86::bands::weigh_spans(bins, edges, slopes, visit)
+    fn triangle_logs(bins: &[[i32; 2]], edges: &[u16], slopes: &[i16], logs: &mut [i32]) -> bool {
+        x86::bands::triangle_logs(bins, edges, slopes, logs)
     }
 }
 
