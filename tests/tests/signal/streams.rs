@@ -162,7 +162,7 @@ fn short_storage_other_steps_and_senseless_lists_are_refused() {
 fn the_desktops_fft_gives_the_portable_ones_rows_at_every_size() {
     let sounds = [sound::noise(4, 5000), sound::square(3, 5000), sound::square(600, 5000)];
     let quiet = sound::noise(5, 5000).iter().map(|count| count >> 11).collect();
-    for counts in sounds.iter().chain([&quiet]) {
+    for counts in sounds.iter().chain([&quiet, &vec![0; 2200]]) {
         for size in (4..=11).map(|bits| 1 << bits) {
             // A band for each of up to 64 bins, so that no sum hides a difference.
             let edges: Vec<_> =
@@ -173,7 +173,8 @@ fn the_desktops_fft_gives_the_portable_ones_rows_at_every_size() {
                 let keys = format!("bands = {count}, low_hz = {low}, high_hz = {high}");
                 format!("step = 'log_mel', size = {size}, hop = 99, {keys}")
             };
-            let mels = [mel(1, [0, 8000]), mel(size / 8, [0, 8000]), mel(size / 16, [900, 6100])];
+            let mels = [1, size / 8 - 1, size / 8, size / 8 + 1].map(|count| mel(count, [0, 8000]));
+            let mels = mels.into_iter().chain([mel(size / 16, [900, 6100])]);
             for text in [format!("step = 'preemphasis'; {bands}"), bands].into_iter().chain(mels) {
                 let design = sound::design(&text, 1).unwrap();
                 let list = design.list();

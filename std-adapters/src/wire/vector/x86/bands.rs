@@ -54,7 +54,9 @@ struct Sums {
 }
 
 pub fn triangle_logs(bins: &[[i32; 2]], edges: &[u16], slopes: &[i16], logs: &mut [i32]) -> bool {
-    let can_run = is_x86_feature_detected!("avx2") && logs.len() <= 8 * (MAX_GROUPS - 1);
+    let can_run = is_x86_feature_detected!("avx2")
+        && logs.len() <= 8 * (MAX_GROUPS - 1)
+        && slopes.iter().fold(0, |bits, slope| bits | slope) >= 0;
     if can_run {
         SCRATCH.with_borrow_mut(|scratch| {
             // SAFETY: the processor has the feature.
@@ -200,10 +202,9 @@ fn bit_lens(values: __m256i) -> __m256i {
     _mm256_max_epi32(lens, _mm256_min_epu32(values, all(1)))
 }
 
-/// Bits 16 to 47 of each product.
+/// Bits 16 to 47 of each product, for `factors` from 0 to 32,767.
 #[target_feature(enable = "avx2")]
 fn half_products(values: __m256i, factors: __m256i) -> __m256i {
-    let even = _mm256_mul_epi32(values, factors);
-    let odd = _mm256_mul_epi32(_mm256_srli_epi64::<32>(values), _mm256_srli_epi64::<32>(factors));
-    _mm256_blend_epi32::<0b1010_1010>(_mm256_srli_epi64::<16>(even), _mm256_slli_epi64::<16>(odd))
+    let of_upper_halves = _mm256_madd_epi16(values, _mm256_slli_epi32::<16>(factors));
+    add(of_upper_halves, _mm256_mulhi_epu16(values, factors))
 }
