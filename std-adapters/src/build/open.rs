@@ -76,10 +76,13 @@ impl Opener {
         self: &Arc<Self>,
         logs: &[Log],
     ) -> Result<impl Iterator<Item = Result<Box<dyn Rows>>> + use<>> {
-        let (opener, threads) = (self.clone(), log::threads().min(logs.len()));
+        // Sound is quicker to read than to store, so the thread that stores it keeps a core.
+        let is_sound = logs.iter().all(|log| log::is_named_wav(&log.path));
+        let cores = (log::threads() - usize::from(is_sound)).max(1);
+        let (opener, threads) = (self.clone(), cores.min(logs.len()));
         // Waking a thread takes as long as reading a small log, so a task has several.
         let largest = logs.iter().map(|log| log.bytes).fold(1, u64::max);
-        let most_logs = FILES_AT_ONCE / (log::threads() * (1 + self.joins.len()));
+        let most_logs = FILES_AT_ONCE / (cores * (1 + self.joins.len()));
         let per_task = most_logs.min((TASK_BYTES / largest) as usize).max(1);
         let numbered: Vec<_> = logs.iter().cloned().enumerate().collect();
         let tasks: Vec<_> = numbered.chunks(per_task).map(<[_]>::to_vec).collect();

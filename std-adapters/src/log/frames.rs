@@ -1,5 +1,6 @@
 //! Logs that are not tables (WAV, Edge Impulse, captures), which hold only named channels.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -42,6 +43,8 @@ pub(super) struct Selected<F> {
     first: u64,
     /// The current run, as a range of frames in `readings`, and the break before it.
     run: (Range<usize>, Break),
+    /// The break before `readings`, if they were read ahead and have given no run yet.
+    ahead: Break,
     skipped_rows: u64,
 }
 
@@ -54,8 +57,15 @@ impl<F: Frames> Selected<F> {
             readings: Vec::new(),
             first: 0,
             run: (0..0, Break::None),
+            ahead: Break::None,
             skipped_rows: 0,
         }
+    }
+
+    /// Reads the first frames now, for a thread that opens logs ahead of their use.
+    pub fn read_ahead(mut self) -> Result<Self> {
+        self.ahead = self.refill()?.unwrap_or(Break::None);
+        Ok(self)
     }
 
     /// Reads the source's next frames, if it has any, and returns the break before them.
@@ -80,7 +90,7 @@ impl<F: Frames> Selected<F> {
 impl<F: Frames> Rows for Selected<F> {
     fn advance(&mut self) -> Result<bool> {
         let channels = self.request.channels.len();
-        let (mut start, mut after) = (self.run.0.end, Break::None);
+        let (mut start, mut after) = (self.run.0.end, mem::replace(&mut self.ahead, Break::None));
         loop {
             let rest = &self.readings[start * channels..];
             if rest.is_empty() {

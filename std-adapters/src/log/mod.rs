@@ -34,6 +34,7 @@ pub(crate) use overview::Overview;
 pub(crate) use rows::{Account, Break, Key, Keys, Request, Rows, Run, open};
 pub use summary::{ColumnSummary, LogSummary, Role};
 pub(crate) use table::{Form, Format, List};
+pub(crate) use wav::is_named_wav;
 
 /// Another name for [`LogSummary`].
 #[doc(no_inline)]

@@ -10,7 +10,7 @@ use super::edge_impulse::{self, Sample};
 use super::frames::{Frames, Selected};
 use super::table::{Form, TableRows};
 use super::time::{Clock, Timestamps};
-use super::wav::Wav;
+use super::wav::{Wav, is_named_wav};
 use crate::files::FileKind;
 use crate::{Place, Result};
 
@@ -60,9 +60,15 @@ pub(super) fn stated(path: &Path) -> Result<Option<(Vec<String>, Option<f64>)>> 
     })
 }
 
-/// Opens the log at `path`. A table's first block is parsed here, on the calling thread.
+/// Opens the log at `path`. The first block of a table or of sound is parsed here, on the calling thread.
 pub(crate) fn open(path: &Path, request: &Arc<Request>) -> Result<Box<dyn Rows>> {
     let open = || -> Result<Box<dyn Rows>> {
+        // Sound comes as thousands of short files, and finding each one's kind would read it twice.
+        if is_named_wav(path)
+            && let Ok(wav) = Wav::open(path)
+        {
+            return Ok(Box::new(Selected::new(wav, request).read_ahead()?));
+        }
         Ok(match FileKind::of(path)? {
             FileKind::Capture => {
                 Box::new(Selected::new(Capture::open(path, request.clock.clone())?, request))

@@ -8,6 +8,7 @@ use hound::{Sample, SampleFormat, WavReader, WavSpec};
 use super::frames::Frames;
 use super::rows::{Account, Break};
 use super::unzipped;
+use crate::files::FileKind;
 use crate::wire::vector::with_wide_vectors;
 use crate::{Error, ErrorKind, Result};
 
@@ -18,7 +19,8 @@ const LEAST_PLACEHOLDER: u32 = 0x7fff_0000;
 
 pub(super) struct Wav {
     path: PathBuf,
-    input: Box<dyn Read + Send>,
+    /// `None` once the samples have ended.
+    input: Option<Box<dyn Read + Send>>,
     names: Vec<String>,
     spec: WavSpec,
     /// The bytes that a sample takes.
@@ -26,7 +28,6 @@ pub(super) struct Wav {
     /// The bytes of samples left according to the header. `None` if its length is a placeholder.
     promised: Option<u64>,
     frames_read: u64,
-    bytes: Vec<u8>,
     warnings: Vec<String>,
 }
 
@@ -55,13 +56,12 @@ impl Wav {
         }
         Ok(Self {
             path: path.to_owned(),
-            input,
+            input: Some(input),
             names,
             spec,
             width: field(12) / spec.channels,
             promised: (1..LEAST_PLACEHOLDER).contains(&data_len).then_some(data_len.into()),
             frames_read: 0,
-            bytes: Vec::new(),
             warnings: Vec::new(),
         })
     }
@@ -90,10 +90,10 @@ impl Wav {
         Ok(())
     }
 
-    /// Warns if the header was wrong about where the samples end.
-    fn check_end(&mut self) -> Result<()> {
-        let mut next = Vec::new();
-        self.input.by_ref().take(5).read_to_end(&mut next)?;
+    /// Closes the file, and warns if the header was wrong about where the samples end.
+    fn close(&mut self) -> Result<()> {
+        let (Some(input), mut next) = (self.input.take(), Vec::new()) else { return Ok(()) };
+        input.take(5).read_to_end(&mut next)?;
         // Metadata chunks may follow the samples, after an optional pad byte. They start with an
         // ASCII name.
         let is_name = |name: &[u8]| name.iter().all(u8::is_ascii_alphanumeric);
@@ -115,20 +115,21 @@ impl Frames for Wav {
     const IS_AUDIO: bool = true;
 
     fn read(&mut self, readings: &mut Vec<f32>) -> Result<Option<(Break, u64)>> {
+        let Some(input) = &mut self.input else { return Ok(None) };
         let frame_len = usize::from(self.width) * self.names.len();
         let wanted = BLOCK_LEN.next_multiple_of(frame_len) as u64;
         let wanted = self.promised.map_or(wanted, |promised| promised.min(wanted));
-        self.bytes.clear();
-        self.bytes.reserve(wanted as usize);
-        let len = self.input.by_ref().take(wanted).read_to_end(&mut self.bytes)?;
+        let mut bytes = Vec::with_capacity(wanted as usize);
+        let len = input.take(wanted).read_to_end(&mut bytes)?;
         self.promised = self.promised.map(|promised| promised - len as u64);
         let (first, frames) = (self.frames_read, len / frame_len);
-        if frames == 0 {
-            return self.check_end().map(|()| None);
-        }
-        self.decode(&self.bytes[..frames * frame_len], readings).map_err(unreadable)?;
+        self.decode(&bytes[..frames * frame_len], readings).map_err(unreadable)?;
         self.frames_read += frames as u64;
-        Ok(Some((if first == 0 { Break::Recording } else { Break::None }, first)))
+        if frames == 0 || self.promised == Some(0) {
+            self.close()?;
+        }
+        let after = if first == 0 { Break::Recording } else { Break::None };
+        Ok((frames > 0).then_some((after, first)))
     }
 
     fn may_be_infinite(&self) -> bool {
@@ -148,9 +149,17 @@ impl Frames for Wav {
     }
 }
 
+pub(crate) fn is_named_wav(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wav"))
+}
+
 /// Reads up to the first sample. Returns the `fmt ` chunk, and the stated length of the samples.
 fn find_samples(input: &mut impl Read) -> io::Result<(Vec<u8>, u32)> {
-    input.read_exact(&mut [0; 12])?;
+    let mut signature = [0; 12];
+    input.read_exact(&mut signature)?;
+    if FileKind::of_bytes(&signature) != FileKind::Wav {
+        return Err(io::Error::new(io::ErrorKind::InvalidData, "this is not a WAV file"));
+    }
     let mut format = Vec::new();
     loop {
         let (mut name, mut len) = ([0; 4], [0; 4]);

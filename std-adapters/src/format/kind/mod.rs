@@ -19,9 +19,6 @@ use crate::{Error, Result};
 /// How many of a file's first bytes decide its kind, before and after decompression.
 pub(crate) const HEAD_LEN: usize = 64 << 10;
 
-/// Every signature lies within this many bytes of a file's start.
-const SIGNATURES_LEN: usize = 512;
-
 /// What a path holds, whether or not it is gzipped.
 ///
 /// It prints as a noun with its article, such as "a WAV file".
@@ -149,15 +146,8 @@ impl FileKind {
 /// allocation.
 pub(crate) fn read_head(path: &Path, len: u64) -> Result<Vec<u8>> {
     let mut head = Vec::with_capacity(len.min(HEAD_LEN as u64) as usize + 1);
-    let read = File::open(path).and_then(|file| {
-        (&file).take(SIGNATURES_LEN as u64).read_to_end(&mut head)?;
-        // Sound comes as thousands of short files, and most of each would be read twice.
-        if signatures::find(&head) != Some(FileKind::Wav) {
-            file.take((HEAD_LEN - head.len()) as u64).read_to_end(&mut head)?;
-        }
-        Ok(head)
-    });
-    read.map_err(Error::io(path))
+    let read = File::open(path).and_then(|file| file.take(HEAD_LEN as u64).read_to_end(&mut head));
+    read.map(|_| head).map_err(Error::io(path))
 }
 
 impl fmt::Display for FileKind {
