@@ -89,6 +89,7 @@ pub(super) fn run(
     // first ends `first_end` log rows in, and each later one `hop` rows further.
     let (first_end, hop) = design.map_or((1, 1), Design::span_and_hop);
     let mut next_end = first_end;
+    let mut scaled = Vec::new();
     spool.for_each(|recording, stretch| {
         progress.advance(stretch.rows, on_progress);
         if stretch.after == Break::Recording {
@@ -103,10 +104,18 @@ pub(super) fn run(
             }
         }
         if stretch.split == Split::Train && !stretch.is_copy && !stretch.is_padding {
+            // Scaling and counting in one loop would take twice as long.
+            scaled.clear();
             for frame in stretch.readings.chunks_exact(channels.len()) {
-                for ((facts, channel), &reading) in facts.iter_mut().zip(&channels).zip(frame) {
-                    facts.histogram.add(channel.scale().apply(reading));
-                }
+                scaled.extend(
+                    channels
+                        .iter()
+                        .zip(frame)
+                        .map(|(channel, &reading)| channel.scale().apply::<_, f32>(reading)),
+                );
+            }
+            for frame in scaled.chunks_exact(channels.len()) {
+                facts.iter_mut().zip(frame).for_each(|(facts, &value)| facts.histogram.add(value));
             }
         }
 

@@ -1,25 +1,65 @@
 //! Each log's row count and SHA-256 hash, for the lock.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use bytemuck::cast_slice;
 use sha2::{Digest, Sha256};
 
 use super::gather::Tally;
-use super::logs::Logs;
+use super::logs::{Log, Logs};
 use super::spool::{Spool, Stretch, as_sample, unpack};
 use crate::Result;
 use crate::log::Break;
 use crate::recipe::FileFacts;
 
-pub(super) fn of_logs(spool: &Spool, logs: &Logs<'_>, tally: &Tally) -> Result<Vec<FileFacts>> {
-    let mut files = vec![LogHash::default(); logs.files.len()];
+/// The logs are hashed in this many shares, so that a thread that joins late still finds some.
+const SHARES: usize = 32;
+
+/// The work of hashing, which any number of threads may join.
+pub(super) struct Hashing<'a> {
+    spool: &'a Spool,
+    logs: &'a Logs<'a>,
+    tally: &'a Tally,
+    next_log: AtomicUsize,
+}
+
+impl<'a> Hashing<'a> {
+    pub fn new(spool: &'a Spool, logs: &'a Logs<'a>, tally: &'a Tally) -> Self {
+        Self { spool, logs, tally, next_log: AtomicUsize::new(0) }
+    }
+
+    /// Hashes logs until none is left. Returns those that this call took, by their numbers.
+    pub fn work(&self) -> Result<BTreeMap<usize, FileFacts>> {
+        let (count, mut facts) = (self.logs.files.len(), BTreeMap::new());
+        let share = count.div_ceil(SHARES);
+        while let first = self.next_log.fetch_add(share, Relaxed)
+            && first < count
+        {
+            let numbers = first..count.min(first + share);
+            let hashes = hash_logs(self.spool, numbers.clone(), self.tally)?;
+            facts.extend(
+                numbers
+                    .zip(hashes)
+                    .map(|(number, hash)| (number, hash.finish(&self.logs.files[number]))),
+            );
+        }
+        Ok(facts)
+    }
+}
+
+fn hash_logs(spool: &Spool, numbers: Range<usize>, tally: &Tally) -> Result<Vec<LogHash>> {
+    let mut files = vec![LogHash::default(); numbers.len()];
     let (mut bytes, mut last_label) = (Vec::new(), None);
     let is_audio = |log: usize| tally.is_audio[log];
-    spool.for_each_of(spool.recordings(), is_audio, |_, stretch, samples| {
+    spool.for_each_of(spool.recordings_of(numbers.clone()), is_audio, |_, stretch, samples| {
         let label = tally.labels.met.names.get(stretch.label as usize).map_or("", String::as_str);
         let [low, high] = (label.len() as u16).to_le_bytes();
         let start =
             [&[stretch.after as u8, stretch.split as u8, low, high], label.as_bytes()].concat();
-        let file = &mut files[stretch.log as usize];
+        let file = &mut files[stretch.log as usize - numbers.start];
         file.rows += stretch.rows as u64;
         let has_changed = last_label.replace(stretch.label) != Some(stretch.label);
         if !is_audio(stretch.log as usize) {
@@ -38,13 +78,7 @@ pub(super) fn of_logs(spool: &Spool, logs: &Logs<'_>, tally: &Tally) -> Result<V
         }
         Ok(())
     })?;
-    let facts = logs.files.iter().zip(files).map(|(log, LogHash { rows, hash, .. })| {
-        let [high, low] =
-            bytemuck::cast::<[u8; 32], [_; 2]>(hash.finalize().into()).map(u128::from_be_bytes);
-        let sha256 = format!("{high:032x}{low:032x}");
-        FileFacts { name: log.name.clone(), rows, sha256 }
-    });
-    Ok(facts.collect())
+    Ok(files)
 }
 
 #[derive(Clone, Default)]
@@ -56,6 +90,16 @@ struct LogHash {
 }
 
 impl LogHash {
+    fn finish(self, log: &Log) -> FileFacts {
+        let [high, low] = bytemuck::cast::<[u8; 32], [_; 2]>(self.hash.finalize().into())
+            .map(u128::from_be_bytes);
+        FileFacts {
+            name: log.name.clone(),
+            rows: self.rows,
+            sha256: format!("{high:032x}{low:032x}"),
+        }
+    }
+
     /// Hashes each row as `start`, readings and targets. `bytes` is room to work in.
     fn add_rows(&mut self, mut start: Vec<u8>, stretch: &Stretch<'_>, bytes: &mut Vec<u8>) {
         let mut targets = stretch.targets.chunks((stretch.targets.len() / stretch.rows).max(1));

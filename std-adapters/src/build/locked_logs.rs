@@ -69,7 +69,9 @@ impl LockedLogs {
         // Spool in the system's temporary folder, since the build's may be read-only.
         let (rows, tally) = gather::run(&logs, &env::temp_dir(), &mut on_progress)?;
         let rows = split_rows(&rows, settings, &tally, &mut Vec::new())?;
-        check_same(&lock.contents.files, &hashes::of_logs(&rows, &logs, &tally)?, folder)?;
+        let files: Vec<_> =
+            hashes::Hashing::new(&rows, &logs, &tally).work()?.into_values().collect();
+        check_same(&lock.contents.files, &files, folder)?;
         let frames = frames_to_cut(&rows, settings, lock.signal())?;
         Ok(Self { lock: lock.clone(), frames, classes: tally.labels.sorted().1 })
     }

@@ -50,6 +50,7 @@ pub(crate) use trial::Trial;
 #[doc(no_inline)]
 pub use progress::BuildProgress as Progress;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fmt, panic, thread};
 
@@ -58,6 +59,7 @@ use crate::recipe::{Contents, Lock, Settings, Short, Split};
 use crate::signal::Design;
 use crate::{Error, Result};
 use gather::Tally;
+use hashes::Hashing;
 use keys::HeldOut;
 use logs::Logs;
 use output::Output;
@@ -158,20 +160,25 @@ fn draft(
     let (labels, classes) = tally.labels.sorted();
     let to_cut = model_rows(&rows, settings, design, &mut warnings)?;
     // Cutting uses one core and syncing none, so hashing and the leak check run alongside them.
-    let (files, leaks, windows) = thread::scope(|scope| {
-        let files = scope.spawn(|| hashes::of_logs(&rows, logs, tally));
+    let hashing = Hashing::new(&rows, logs, tally);
+    let (hashed, leaks, windows) = thread::scope(|scope| {
+        let hasher = scope.spawn(|| hashing.work());
         let leaks = scope.spawn(|| checks::find_leaks(&rows, logs, tally));
         let windows =
             Survey::take(&to_cut, settings, design, &mut warnings).and_then(|mut survey| {
                 let cut =
                     cut::run(&to_cut, logs, design, &classes, &mut survey, output, on_progress)?;
-                output.finish_windows()?;
                 Ok((cut, survey))
             });
-        (finished(files), finished(leaks), windows)
+        // The core that was cutting is free now.
+        let helper = scope.spawn(|| hashing.work());
+        let windows = windows.and_then(|windows| output.finish_windows().map(|()| windows));
+        ([hasher, helper].map(finished), finished(leaks), windows)
     });
     let (cut, Survey { channels, train_rows }) = windows?;
     warnings.extend(leaks?);
+    let [first, second] = hashed;
+    let files: BTreeMap<_, _> = first?.into_iter().chain(second?).collect();
 
     let contents = Contents {
         labels,
@@ -180,7 +187,7 @@ fn draft(
         validation_windows: settings.has(Split::Validation).then(|| cut.windows(Split::Validation)),
         test_windows: cut.windows(Split::Test),
         recipe: settings.clone(),
-        files: files?,
+        files: files.into_values().collect(),
         channels,
         profiles: cut.profiles(),
         signal,

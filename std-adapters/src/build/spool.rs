@@ -93,18 +93,24 @@ pub(super) struct Spool {
     pub folder: PathBuf,
     /// How many rows each recording has, in order.
     pub recording_lens: Arc<[u64]>,
-    /// The offset at which each recording starts.
-    recording_starts: Arc<[u64]>,
+    recording_starts: Arc<[Start]>,
     /// Each subject's split, applied on reading to rows stored as train. This lets folds share a
     /// file.
     subject_splits: Arc<[Split]>,
+}
+
+/// Where a recording starts in a spool, and which log it is from.
+#[derive(Clone, Copy)]
+struct Start {
+    offset: u64,
+    log: u32,
 }
 
 pub(super) struct SpoolWriter {
     file: BlockWriter<File>,
     folder: PathBuf,
     recording_lens: Vec<u64>,
-    recording_starts: Vec<u64>,
+    recording_starts: Vec<Start>,
     bytes: u64,
     samples: Vec<i16>,
 }
@@ -134,7 +140,7 @@ impl SpoolWriter {
             Some(len) if stretch.after != Break::Recording => *len += stretch.rows as u64,
             _ => {
                 self.recording_lens.push(stretch.rows as u64);
-                self.recording_starts.push(self.bytes);
+                self.recording_starts.push(Start { offset: self.bytes, log: stretch.log });
             }
         }
         let is_packed = with_wide_vectors(
@@ -178,7 +184,11 @@ impl Spool {
             let file = part.file.finish();
             files.push((offset..offset + part.bytes, file.map_err(Error::io(&folder))?));
             lens.extend(part.recording_lens);
-            starts.extend(part.recording_starts.iter().map(|start| offset + start));
+            starts.extend(
+                part.recording_starts
+                    .iter()
+                    .map(|&start| Start { offset: offset + start.offset, ..start }),
+            );
             offset += part.bytes;
         }
         Ok(Self {
@@ -207,14 +217,17 @@ impl Spool {
     /// Calls `visit` with each stretch in order, and the number of its recording.
     pub fn for_each(&self, mut visit: impl FnMut(usize, &Stretch<'_>) -> Result<()>) -> Result<()> {
         self.for_each_of(
-            self.recordings(),
+            0..self.recording_lens.len(),
             |_| false,
             |recording, stretch, _| visit(recording, stretch),
         )
     }
 
-    pub fn recordings(&self) -> Range<usize> {
-        0..self.recording_lens.len()
+    /// The recordings of the logs with these numbers. The spool must be in the order of the logs.
+    pub fn recordings_of(&self, logs: Range<usize>) -> Range<usize> {
+        let first_of =
+            |log| self.recording_starts.partition_point(|start| (start.log as usize) < log);
+        first_of(logs.start)..first_of(logs.end)
     }
 
     /// As [`for_each`](Self::for_each), for some of the recordings.
@@ -227,7 +240,7 @@ impl Spool {
         takes_samples: impl Fn(usize) -> bool,
         mut visit: impl FnMut(usize, &Stretch<'_>, Option<&[i16]>) -> Result<()>,
     ) -> Result<()> {
-        let at = self.recording_starts.get(recordings.start).copied().unwrap_or(0);
+        let at = self.recording_starts.get(recordings.start).map_or(0, |start| start.offset);
         let mut input = BufReader::with_capacity(READ_LEN, Cursor { spool: self, at });
         let mut read = |bytes: &mut [u8]| input.read_exact(bytes).map_err(Error::io(&self.folder));
         let (mut header, mut samples) = (Header::zeroed(), Vec::new());

@@ -115,6 +115,18 @@ fn a_compressed_or_cut_file_is_refused_as_such() {
 }
 
 #[test]
+fn the_contents_decide_what_is_sound_and_not_the_name() {
+    let file = whole(PCM, 1, 16, 8000, &counts(16));
+    let project = Project::with([("a.snd", &file)]);
+    project.build(&recipe("'audio'", "").replace("a.wav", "a.snd")).unwrap();
+    assert_near(&crate::unscaled(&project, "train").concat(), &SAMPLES);
+    assert_near(&read(b"audio\n0.5\n-1\n0.25\n0\n".to_vec(), &recipe("'audio'", "")).0, &SAMPLES);
+    let video = [&file[..8], b"AVI ", &file[12..]].concat();
+    let error = Project::with([("a.wav", video)]).build(&recipe("'audio'", "")).unwrap_err();
+    assert_says(error, &["a.wav", "not a sensor log"]);
+}
+
+#[test]
 fn sound_at_another_rate_is_refused_or_filtered_onto_the_grid() {
     let tone = |hz: f64, seconds: f64| 0.4 * (TAU * hz * seconds).sin();
     // At 8 kHz, the tone of 7 kHz would be heard at 1 kHz.
@@ -152,6 +164,24 @@ fn the_lock_hashes_16_bit_samples_up_to_the_first_finer_one_however_they_are_sto
     floats[20_000] = 1e-6;
     let mixed = [&samples[..2 * 20_000], bytemuck::cast_slice(&floats[20_000..])].concat();
     assert_eq!(hash(whole(FLOAT, 1, 32, 8000, bytemuck::cast_slice(&floats))), expected(&mixed));
+}
+
+#[test]
+fn each_of_many_logs_gets_its_own_hash() {
+    // Every seventh is empty, and so has no recording.
+    let samples = |clip: u8| vec![clip; if clip % 7 == 3 { 0 } else { 8 + 2 * usize::from(clip) }];
+    let file = |clip| (format!("{clip:02}.wav"), whole(PCM, 1, 16, 8000, &samples(clip)));
+    let project = Project::with([("recipe.toml", "")]);
+    (0..70).map(file).for_each(|(name, bytes)| _ = project.write(&name, bytes));
+    project.build(&recipe("'audio'", "").replace("a.wav", "*.wav")).unwrap();
+    let lock = std::fs::read_to_string(project.path("out/recipe.lock")).unwrap();
+    let lock: toml::Table = lock.parse().unwrap();
+    for clip in 0..70 {
+        let start: &[u8] = if samples(clip).is_empty() { &[] } else { &[2, 0, 0, 0] };
+        let found = lock["files"][usize::from(clip)]["sha256"].as_str().unwrap();
+        let expected = Sha256::digest([start, &samples(clip)].concat()).to_vec();
+        assert_eq!(feedline_tests::hex(found), expected, "{clip}");
+    }
 }
 
 #[cfg(unix)]
