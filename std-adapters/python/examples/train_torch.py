@@ -86,6 +86,8 @@ def main() -> None:
         guesses = model.eval()(torch.from_numpy(x)).argmax(dim=1).numpy()
         print(f"test accuracy: {(guesses == y).mean():.1%}")
     if distributed.is_initialized():
+        # A rank that exits straight after its last step can abort in PyTorch's threads.
+        distributed.barrier()
         distributed.destroy_process_group()
 
 
