@@ -6,6 +6,7 @@
 use std::f64::consts::TAU;
 
 use super::BuildProgress;
+use super::keys::Labels;
 use super::padding::Padding;
 use super::spool::{Spool, SpoolWriter, Stretch};
 use crate::log::Break;
@@ -15,12 +16,18 @@ use crate::recipe::{Augment, Settings, Short, Split};
 use crate::window::Moments;
 use crate::{Error, Result};
 
+/// These bits choose other streams of random numbers than a copy's own, which therefore stays the
+/// same with or without `gain_db` and `background`.
+const LEVEL_STREAM: u64 = 1 << 63;
+pub(super) const BACKGROUND_STREAM: u64 = 1 << 62;
+
 /// Returns the rows of `spool`, followed by each round of augmented copies. `span` is the number of
 /// log rows in a window, and `moments` are those of the train rows.
 pub(super) fn run(
     spool: &Spool,
     settings: &Settings,
     augment: &Augment,
+    labels: &Labels,
     span: u64,
     moments: &[Moments],
     on_progress: &mut dyn FnMut(BuildProgress),
@@ -28,8 +35,11 @@ pub(super) fn run(
     let mut output = spool.sibling()?;
     let passes = 1 + u64::from(augment.copies);
     let mut progress = BuildProgress::of_pass("copying", spool.rows().saturating_mul(passes));
-    spool.for_each(|_, stretch| {
+    let wanted_labels = labels.copied(settings)?;
+    let mut is_wanted = vec![wanted_labels.is_empty(); spool.recording_lens.len()];
+    spool.for_each(|recording, stretch| {
         progress.advance(stretch.rows, on_progress);
+        is_wanted[recording] |= wanted_labels.get(stretch.label as usize) == Some(&true);
         output.write(stretch)
     })?;
     let common = Common {
@@ -42,11 +52,10 @@ pub(super) fn run(
         spool.for_each(|recording, stretch| {
             progress.advance(stretch.rows, on_progress);
             if stretch.after == Break::Recording {
-                let rng =
-                    Philox::with_key(augment.seed.unwrap_or(0), round << 48 | recording as u64);
-                let len = spool.recording_lens[recording];
-                copy = (stretch.split == Split::Train)
-                    .then(|| Alteration::draw(rng, settings, augment, len, span));
+                let (stream, len) =
+                    (round << 48 | recording as u64, spool.recording_lens[recording]);
+                copy = (stretch.split == Split::Train && is_wanted[recording])
+                    .then(|| Alteration::draw(stream, settings, augment, len, span));
             }
             copy.iter_mut().try_for_each(|copy| copy.write(stretch, &common, &mut output))
         })?;
@@ -109,7 +118,10 @@ impl Shift {
 impl Alteration {
     /// Draws every parameter, even unused ones, so that enabling one kind of augmentation does not
     /// change the random values of the others.
-    fn draw(mut rng: Philox, settings: &Settings, augment: &Augment, len: u64, span: u64) -> Self {
+    fn draw(stream: u64, settings: &Settings, augment: &Augment, len: u64, span: u64) -> Self {
+        let [mut rng, mut level_rng] = [stream, stream | LEVEL_STREAM]
+            .map(|stream| Philox::with_key(augment.seed.unwrap_or(0), stream));
+        let level = augment.gain_db.map_or(1.0, |range| decibels(range, &mut level_rng));
         let [height, bearing, turn, gain, shift] = [(); 5].map(|()| 2.0 * uniform(&mut rng) - 1.0);
         let degrees = augment.rotate.as_ref().map_or(0.0, |rotate| rotate.degrees);
         let most_rows = augment.shift_s.zip(settings.input.rate_hz).map_or(0.0, |(s, hz)| s * hz);
@@ -119,7 +131,7 @@ impl Alteration {
                 direction(height, bearing * TAU / 2.0),
                 (turn * degrees).to_radians(),
             ),
-            gain: 1.0 + gain * augment.gain.unwrap_or(0.0),
+            gain: level * (1.0 + gain * augment.gain.unwrap_or(0.0)),
             shift: Shift::new(
                 shift,
                 most_rows,
@@ -149,9 +161,7 @@ impl Alteration {
         let stretch = stretch.split_at(dropped as usize).1.split_at(kept as usize).0;
         self.readings.clear();
         stretch.frames().for_each(|frame| self.alter(frame, common));
-        if !self.readings.iter().all(|reading| reading.is_finite()) {
-            return Err(Error::data("a copy has a reading too large for a 32-bit float"));
-        }
+        check_finite(&self.readings)?;
 
         let mut stretch = Stretch { is_copy: true, readings: &self.readings, ..stretch };
         if !std::mem::replace(&mut self.has_begun, true) {
@@ -184,8 +194,18 @@ impl Alteration {
     }
 }
 
+pub(super) fn check_finite(readings: &[f32]) -> Result<()> {
+    let cause = || Error::data("a copy has a reading too large for a 32-bit float");
+    readings.iter().all(|reading| reading.is_finite()).then_some(()).ok_or_else(cause)
+}
+
+/// A ratio of amplitudes, whose decibels are uniform between `low` and `high`.
+pub(super) fn decibels([low, high]: [f64; 2], rng: &mut Philox) -> f64 {
+    libm::exp10((low + (high - low) * uniform(rng)) / 20.0)
+}
+
 /// A uniform sample strictly between 0 and 1.
-fn uniform(rng: &mut Philox) -> f64 {
+pub(super) fn uniform(rng: &mut Philox) -> f64 {
     (f64::from(rng.next_u32()) + 0.5) / 4_294_967_296.0
 }
 

@@ -8,6 +8,7 @@ use super::coverage::{Coverage, Follower};
 use super::logs::Logs;
 use super::origins::{Origin, Origins};
 use super::spool::{Spool, Stretch};
+use super::thinning::Thinning;
 use super::threads::in_order;
 use crate::Result;
 use crate::format::example::{Example, Feature};
@@ -32,6 +33,7 @@ pub(super) struct Cutting<'a> {
     pub columns: &'a [ChannelFacts],
     /// The class of each label's number. Empty if there are no labels.
     pub classes: &'a [usize],
+    pub thinning: Thinning,
 }
 
 /// Counts and statistics of the windows that were cut.
@@ -135,7 +137,8 @@ impl<'a> Worker<'a> {
         let columns: Vec<_> = facts.iter().map(ChannelFacts::column).collect();
         let cutter = Cutter::new(&columns, cutting.logs.settings.windowing(), cutting.design)?;
         let to_standard = facts.iter().map(|of| of.measured.map(|_| of.to_standard())).collect();
-        Ok(Self { cutting, cutter, to_standard, origins: Origins::new(), cut: Cut::new(cutting) })
+        let origins = Origins::new(cutting.thinning.clone());
+        Ok(Self { cutting, cutter, to_standard, origins, cut: Cut::new(cutting) })
     }
 
     fn cut(

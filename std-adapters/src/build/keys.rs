@@ -83,6 +83,28 @@ impl Labels {
         })
     }
 
+    /// The number of the `class` that the recipe gives under `key`.
+    pub fn named(&self, class: &str, key: &str) -> Result<usize> {
+        let number = self.met.numbers.get(&names::key(class));
+        number.map(|&number| number as usize).ok_or_else(|| {
+            let error = Error::config(format!("{key} names `{class}`, which is no class"));
+            error.with_remedy(match &self.met.names[..] {
+                [] => "the recipe gives no labels".to_owned(),
+                all => format!("the classes are {}", names::list(all.iter().map(String::as_str))),
+            })
+        })
+    }
+
+    /// By each label's number, whether `settings` wants copies of it. Empty if it wants all.
+    pub fn copied(&self, settings: &Settings) -> Result<Vec<bool>> {
+        let mut is_copied = Vec::new();
+        for class in settings.augment.iter().flat_map(|augment| &augment.classes).flatten() {
+            is_copied.resize(self.met.names.len(), false);
+            is_copied[self.named(&class.text(), "`classes` under [augment]")?] = true;
+        }
+        Ok(is_copied)
+    }
+
     /// A finding for each label that `label_map` names, and no row has.
     pub fn unused(&self) -> impl Iterator<Item = Finding> {
         self.unmet.values().map(|name| {

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fmt};
 
+use super::background::Background;
 use super::given::Given;
 use super::groups::Groups;
 use super::origins::Origins;
 use super::spool::{Spool, Stretch};
+use super::thinning::Thinning;
 use super::{BuildProgress, annotations, frames_to_cut, gather, split_rows, unchanged};
 use crate::device::{self, Model, ModelState, Stream, StreamBuilder};
 use crate::log::Break;
@@ -45,6 +47,7 @@ pub struct LockedLogs {
     frames: Spool,
     /// The class of each label's number. Empty if there are no labels.
     classes: Vec<usize>,
+    thinning: Thinning,
 }
 
 /// An unbroken run of a recording's rows, processed like a window's but not cut into windows.
@@ -76,14 +79,19 @@ impl LockedLogs {
         // Spool in the system's temporary folder, since the build's may be read-only.
         let (rows, tally) = gather::run(&logs, &env::temp_dir(), &mut on_progress)?;
         let (rows, _) = split_rows(&rows, &logs, &tally)?;
-        let frames = frames_to_cut(&rows, settings, &tally, lock.signal(), &mut on_progress)?;
+        let noise = Background::read(&logs, &rows, &mut on_progress)?;
+        let noise = noise.as_ref();
+        noise.iter().try_for_each(|noise| unchanged::check_background(lock, noise, folder))?;
+        let frames =
+            frames_to_cut(&rows, settings, &tally, noise, lock.signal(), &mut on_progress)?;
         unchanged::check(lock, &logs, &tally, &rows, &frames, &mut on_progress)?;
         // An earlier release sorted even those labels that the recipe lists, so the lock decides.
         let classes = tally.labels.places_in(lock.labels());
         let classes =
             classes.ok_or_else(|| Error::data("the logs have other labels than the lock"))?;
         let (folder, given) = (std::path::absolute(folder.join("."))?, logs.given);
-        Ok(Self { lock: lock.clone(), folder, given, frames, classes })
+        let thinning = Thinning::new(settings, &tally.labels)?;
+        Ok(Self { lock: lock.clone(), folder, given, frames, classes, thinning })
     }
 
     /// What firmware gives `model` for each window of `split`, in the order of the build's files.
@@ -121,7 +129,7 @@ impl LockedLogs {
         mut on_progress: impl FnMut(BuildProgress),
     ) -> Result<Stream> {
         let (mut runner, mut origins) =
-            (Runner::<M>::new(&self.lock, model.quantizer())?, Origins::new());
+            (Runner::<M>::new(&self.lock, model.quantizer())?, Origins::new(self.thinning.clone()));
         let (mut stream, rule) =
             (StreamBuilder::new(&self.lock, Some(model)), self.lock.contents.recipe.window.label);
         let mut progress = BuildProgress::of_pass("cutting", self.frames.rows());
@@ -152,7 +160,8 @@ impl LockedLogs {
         let is_label = settings.annotations.as_ref().is_some_and(|of| of.label == name);
         let logs = annotations::find_logs(settings, &self.folder, &self.given)?;
         let groups = (!is_label).then(|| Groups::read(&logs, name)).transpose()?;
-        let (mut runner, mut origins) = (Runner::<f32>::new(&self.lock, None)?, Origins::new());
+        let (mut runner, mut origins) =
+            (Runner::<f32>::new(&self.lock, None)?, Origins::new(self.thinning.clone()));
         let (mut values, mut first_real) = (Vec::new(), None);
         self.frames.for_each(|_, stretch| {
             if !self.may_give(split, stretch) {
@@ -193,7 +202,7 @@ impl LockedLogs {
     pub fn sequences(&self, split: &str) -> Result<Vec<RecordedSequence>> {
         let (split, design) = (self.split_named(split)?, self.lock.signal());
         let mut stepper = Stepper::new(self.lock.contents.recipe.input.channels.len(), design);
-        let (mut origins, columns) = (Origins::new(), self.lock.channels(None));
+        let (mut origins, columns) = (Origins::new(Thinning::default()), self.lock.channels(None));
         let (mut sequences, mut goes_on, mut units) =
             (Vec::<RecordedSequence>::new(), false, Vec::new());
         self.frames.for_each(|_, stretch| {

@@ -19,6 +19,7 @@
 
 mod annotations;
 mod augment;
+mod background;
 mod by_time;
 mod checks;
 mod coverage;
@@ -44,6 +45,7 @@ mod report;
 mod signal;
 mod spool;
 mod survey;
+mod thinning;
 mod threads;
 mod trial;
 mod unchanged;
@@ -64,6 +66,7 @@ use crate::recipe::{Contents, Lock, Settings, Short, Split};
 use crate::signal::Design;
 use crate::window::Moments;
 use crate::{Error, Finding, FindingKind, Result};
+use background::Background;
 use cut::Cutting;
 use gather::Tally;
 use given::Given;
@@ -74,6 +77,7 @@ use padding::Padding;
 use read::Read;
 use spool::Spool;
 use survey::Survey;
+use thinning::Thinning;
 use threads::finished;
 
 const MAX_SHARDS: usize = 256;
@@ -212,8 +216,13 @@ fn draft(
     let (rows, findings) = split_rows(&read.rows, logs, tally)?;
     let mut findings = Finding::judge([&tally.findings[..], &findings].concat(), &settings.allow)?;
 
+    let thinning = Thinning::new(settings, &tally.labels)?;
+    let background = Background::read(logs, &rows, on_progress)?;
+    let background = background.as_ref();
+    findings.extend(background.iter().flat_map(|noise| noise.read.tally.findings.clone()));
     let draft_design = settings.draft_design()?;
-    let mut to_cut = frames_to_cut(&rows, settings, tally, draft_design.as_ref(), on_progress)?;
+    let mut to_cut =
+        frames_to_cut(&rows, settings, tally, background, draft_design.as_ref(), on_progress)?;
     let mut signal = None;
     if !settings.signal.is_empty() {
         let (facts, rows, losses) = signal::fit(&to_cut, logs, tally, on_progress)?;
@@ -229,9 +238,10 @@ fn draft(
     let (hashed, leaks, windows) = thread::scope(|scope| {
         let hasher = scope.spawn(|| hashing.work());
         let survey = Survey::take(&to_cut, settings, design, &mut findings, on_progress);
-        let leaks = scope.spawn(|| read.leaks(&rows, logs));
+        let leaks = scope.spawn(|| read.leaks(&rows, logs, background));
         let windows = survey.and_then(|survey| {
-            let cutting = Cutting { logs, design, columns: &survey.channels, classes: &classes };
+            let columns = &survey.channels;
+            let cutting = Cutting { logs, design, columns, classes: &classes, thinning };
             let cut =
                 cutting.run(&to_cut, |split, record| output.write(split, record), on_progress)?;
             Ok((cut, survey))
@@ -256,6 +266,7 @@ fn draft(
         test_windows: cut.windows(Split::Test),
         recipe: settings.clone(),
         files: files.into_values().collect(),
+        background: background.map(|noise| noise.facts.clone()).unwrap_or_default(),
         keeps_logs: !logs.given.is_empty(),
         channels,
         profiles: std::mem::take(&mut cut.profiles),
@@ -275,11 +286,12 @@ fn split_rows(rows: &Spool, logs: &Logs<'_>, tally: &Tally) -> Result<(Spool, Ve
     }
 }
 
-/// The logs' rows, with augmented copies and padding added.
+/// The logs' rows, with augmented copies, padding and background added.
 fn frames_to_cut(
     rows: &Spool,
     settings: &Settings,
     tally: &Tally,
+    background: Option<&Background>,
     design: Option<&Design>,
     on_progress: &mut dyn FnMut(BuildProgress),
 ) -> Result<Spool> {
@@ -290,12 +302,17 @@ fn frames_to_cut(
         true => survey::moments(rows, channels, on_progress)?,
         false => vec![Moments::default(); channels],
     };
-    let mut rows = rows.clone();
+    let (mut frames, span) = (rows.clone(), settings.span(design));
     if let Some(augment) = &settings.augment {
-        rows =
-            augment::run(&rows, settings, augment, settings.span(design), &moments, on_progress)?;
+        frames = augment::run(rows, settings, augment, &tally.labels, span, &moments, on_progress)?;
     }
-    if pads { Padding::new(&moments).fill_up(&rows, settings, design) } else { Ok(rows) }
+    if pads {
+        frames = Padding::new(&moments).fill_up(&frames, settings, design)?;
+    }
+    match background {
+        Some(background) => background.mix(&frames, rows.recording_lens.len(), on_progress),
+        None => Ok(frames),
+    }
 }
 
 impl fmt::Debug for Build<'_> {

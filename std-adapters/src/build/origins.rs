@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::spool::{Stretch, UNLABELLED};
+use super::thinning::Thinning;
 use crate::log::Break;
 use crate::recipe::{LabelRule, Split, TargetRule};
 
@@ -13,6 +14,7 @@ pub(super) struct Origins {
     frames: u64,
     /// Scratch space for `majority`: each label that a window has, with its votes.
     votes: Vec<(u32, u64)>,
+    thinning: Thinning,
 }
 
 /// What is known of one stretch.
@@ -42,8 +44,8 @@ impl Part {
 }
 
 impl Origins {
-    pub fn new() -> Self {
-        Self { parts: VecDeque::new(), frames: 0, votes: Vec::new() }
+    pub fn new(thinning: Thinning) -> Self {
+        Self { parts: VecDeque::new(), frames: 0, votes: Vec::new(), thinning }
     }
 
     /// Takes the stretch that the runner is about to get. No window to come shows a frame before
@@ -54,6 +56,7 @@ impl Origins {
         if after == Break::Recording {
             self.parts.clear();
             self.frames = 0;
+            self.thinning.restart();
         }
         self.forget_before(oldest);
         let frames = self.frames..self.frames + rows as u64;
@@ -66,7 +69,8 @@ impl Origins {
     pub fn of(&mut self, frames: Range<u64>) -> Origin<'_> {
         self.forget_before(frames.start);
         let len = self.parts.partition_point(|part| part.frames.start < frames.end).max(1);
-        Origin { parts: &self.parts.make_contiguous()[..len], votes: &mut self.votes, frames }
+        let parts = &self.parts.make_contiguous()[..len];
+        Origin { parts, frames, votes: &mut self.votes, thinning: &mut self.thinning }
     }
 
     fn forget_before(&mut self, frame: u64) {
@@ -80,6 +84,7 @@ pub(super) struct Origin<'a> {
     pub parts: &'a [Part],
     pub frames: Range<u64>,
     votes: &'a mut Vec<(u32, u64)>,
+    thinning: &'a mut Thinning,
 }
 
 impl Origin<'_> {
@@ -92,9 +97,15 @@ impl Origin<'_> {
         self.parts.iter().any(|part| part.label != self.parts[0].label)
     }
 
-    /// The split and the label by `rule`, unless the window is left out: for lying in two splits,
-    /// for being a copy of held-out rows, or for having no label.
+    /// The split and the label by `rule`, unless the window is left out. Thinning counts the
+    /// windows, so call it once for each.
     pub fn split_and_label(&mut self, rule: LabelRule) -> Option<(Split, u32)> {
+        let window = self.unthinned(rule);
+        self.thinning.sift(window, self.parts.iter().any(|part| part.is_copy))
+    }
+
+    /// `None` for a window that lies in two splits, is a copy of held-out rows, or has no label.
+    fn unthinned(&mut self, rule: LabelRule) -> Option<(Split, u32)> {
         let &Part { split, is_copy, label: last, .. } = self.parts.last()?;
         if self.parts.iter().any(|part| part.split != split) || is_copy && split != Split::Train {
             return None;

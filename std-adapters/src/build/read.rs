@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::background::Background;
+use super::checks::Readings;
 use super::gather::{self, Tally};
 use super::logs::{Log, Logs};
 use super::spool::Spool;
@@ -63,14 +65,29 @@ impl Read {
     }
 
     /// The readings that are in two splits, under the settings of `logs`. `rows` have those splits.
-    pub fn leaks(&self, rows: &Spool, logs: &Logs<'_>) -> Result<Vec<Finding>> {
-        match &self.originals {
-            _ if logs.settings.split.is_none() => Ok(Vec::new()),
-            Some((rows, tally)) => {
-                checks::find_leaks(&split_rows(rows, logs, tally)?.0, &logs.files, tally)
-            }
-            None => checks::find_leaks(rows, &logs.files, &self.tally),
+    /// All of the `background` counts as train.
+    pub fn leaks(
+        &self,
+        rows: &Spool,
+        logs: &Logs<'_>,
+        background: Option<&Background>,
+    ) -> Result<Vec<Finding>> {
+        if logs.settings.split.is_none() {
+            return Ok(Vec::new());
         }
+        let mut of_logs = self.as_written(&logs.files);
+        of_logs.rows = match self.originals {
+            Some(_) => split_rows(&of_logs.rows, logs, of_logs.tally)?.0,
+            None => rows.clone(),
+        };
+        let of_noise = background.map(|noise| noise.read.as_written(&noise.files));
+        checks::find_leaks(&Vec::from_iter([of_logs].into_iter().chain(of_noise)))
+    }
+
+    fn as_written<'a>(&'a self, logs: &'a [Log]) -> Readings<'a> {
+        let (rows, tally) =
+            self.originals.as_ref().map_or((&self.rows, &self.tally), |(rows, of)| (rows, of));
+        Readings { rows: rows.clone(), logs, tally }
     }
 }
 

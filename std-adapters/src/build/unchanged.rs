@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::background::Background;
 use super::cut::Cutting;
 use super::gather::Tally;
 use super::hashes::Hashing;
 use super::logs::Logs;
 use super::output::file_names;
 use super::spool::Spool;
+use super::thinning::Thinning;
 use super::{BuildProgress, signal};
 use crate::format::tfrecord::Reader;
 use crate::recipe::{FileFacts, Lock, Split};
@@ -30,23 +32,29 @@ pub(super) fn check(
         return check_windows(lock, &lock.folder, logs, tally, frames, on_progress);
     }
     let files: Vec<_> = Hashing::new(rows, logs, tally).work()?.into_values().collect();
-    check_files(&lock.contents.files, &files, &logs.folder)
+    check_files(&lock.contents.files, &files, "log", &logs.folder)
 }
 
-fn check_files(built: &[FileFacts], found: &[FileFacts], folder: &Path) -> Result<()> {
+pub(super) fn check_background(lock: &Lock, background: &Background, folder: &Path) -> Result<()> {
+    check_files(&lock.contents.background, &background.facts, "background file", folder)
+}
+
+fn check_files(built: &[FileFacts], found: &[FileFacts], noun: &str, folder: &Path) -> Result<()> {
     let differing = built.iter().zip(found).find(|(built, found)| built != found);
     let error = match differing {
         _ if built.len() != found.len() => Error::data(format!(
-            "the lock was built from {} logs, and its patterns match {} here",
+            "the lock was built from {} {noun}s, and its patterns match {} here",
             built.len(),
             found.len()
         ))
         .in_file(folder),
-        Some((_, found)) => Error::data("this is not the log that the lock was built from")
-            .in_file(folder.join(&found.name)),
+        Some((_, found)) => {
+            Error::data(format!("this is not the {noun} that the lock was built from"))
+                .in_file(folder.join(&found.name))
+        }
         None => return Ok(()),
     };
-    Err(error.with_remedy("restore the logs, or build and train again"))
+    Err(error.with_remedy(format!("restore the {noun}s, or build and train again")))
 }
 
 /// Cuts the windows again, and compares them with those in `folder`.
@@ -85,8 +93,8 @@ fn check_windows(
         let is_same = shards[turn].advance()? && shards[turn].current().data == data;
         is_same.then_some(()).ok_or_else(differ)
     };
-    let columns = &lock.contents.channels;
-    Cutting { logs, design: lock.signal(), columns, classes: &classes }.run(
+    let (columns, thinning) = (&lock.contents.channels, Thinning::default());
+    Cutting { logs, design: lock.signal(), columns, classes: &classes, thinning }.run(
         &rows,
         compare,
         on_progress,

@@ -76,11 +76,25 @@ with_keys! {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Augment {
     pub copies: u32,
+    /// Without it, all are copied.
+    pub classes: Option<Vec<Key>>,
     pub seed: Option<u64>,
     pub gain: Option<f64>,
+    pub gain_db: Option<[f64; 2]>,
     pub noise: Option<f64>,
     pub shift_s: Option<f64>,
     pub rotate: Option<Rotate>,
+    pub background: Option<Mixing>,
+}
+
+/// `background` under `[augment]`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Mixing {
+    pub files: Vec<String>,
+    pub snr_db: [f64; 2],
+    /// Of the copies. Without it, all get noise.
+    pub share: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -190,9 +204,22 @@ impl Augment {
         require(is_within(self.gain, 1.0), "`gain` must be from 0 to 1")?;
         require(is_within(self.noise, 10.0), "`noise` must be from 0 to 10 deviations")?;
         require(is_within(self.shift_s, 1e9), "`shift_s` must be 0 or more seconds")?;
+        require(self.classes.iter().all(|classes| !classes.is_empty()), "`classes` is empty")?;
+        if let Some(Mixing { files, share, .. }) = &self.background {
+            require(!files.is_empty(), "`files` of `background` is empty")?;
+            require(is_within(*share, 1.0), "`share` of `background` must be from 0 to 1")?;
+        }
+        let snr_db = self.background.as_ref().map(|mixing| mixing.snr_db);
+        for (key, range) in [("gain_db", self.gain_db), ("snr_db", snr_db)] {
+            require(
+                range.is_none_or(|[low, high]| -100.0 <= low && low <= high && high <= 100.0),
+                &format!("`{key}` must be [low, high], from -100 to 100"),
+            )?;
+        }
         require(
-            [degrees, self.gain, self.noise, self.shift_s].iter().any(Option::is_some),
-            "[augment] needs `rotate`, `gain`, `noise` or `shift_s`, or its copies would not differ",
+            [degrees, self.gain, self.noise, self.shift_s].iter().any(Option::is_some)
+                || self.gain_db.or(snr_db).is_some(),
+            "[augment] needs `rotate`, `gain`, `gain_db`, `noise`, `background` or `shift_s`, or its copies would not differ",
         )?;
         self.triads(channels).map(drop)
     }

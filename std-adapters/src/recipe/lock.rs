@@ -43,6 +43,9 @@ pub(crate) struct Contents {
     pub test_windows: u64,
     pub recipe: Settings,
     pub files: Vec<FileFacts>,
+    /// The files of noise that copies draw from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub background: Vec<FileFacts>,
     /// Whether the logs were given from memory, so that the build has a copy of them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_logs: bool,

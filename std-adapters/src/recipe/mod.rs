@@ -26,7 +26,7 @@ mod settings;
 mod values;
 
 pub(crate) use contract::Contract;
-pub(crate) use data_set::{Annotations, Augment, Shares, Split};
+pub(crate) use data_set::{Annotations, Augment, Mixing, Shares, Split, Splits};
 pub(crate) use histogram::{Estimate, Histogram, Tails};
 pub(crate) use input::{Input, Join, LabelFrom, Resample};
 pub use lock::Lock;

@@ -1,5 +1,6 @@
 //! The keys of a recipe file. `docs/recipe.md` describes each.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -48,6 +49,9 @@ pub(crate) struct Window {
     on_gap: GapRule,
     pub target: Option<TargetRule>,
     pub short: Option<Short>,
+    /// For some classes, one in how many train windows is kept.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub thin: BTreeMap<String, u32>,
 }
 
 /// What becomes of a recording that is shorter than a window.
@@ -123,6 +127,10 @@ impl Settings {
             window.size > 0 && window.hop > 0,
             "the window's `size` and `hop` must be at least 1",
         )?;
+        require(
+            window.thin.values().all(|&stride| stride > 0),
+            "`thin` keeps one window in so many, so each number must be at least 1",
+        )?;
         let fits = self.windowing().window_len(channels) <= MAX_WINDOW_SAMPLES;
         require(fits, "`size` times the number of channels must be at most 4194304")?;
 
@@ -132,6 +140,10 @@ impl Settings {
         if augment.as_ref().is_some_and(|augment| augment.shift_s.is_some()) {
             input.rate_for("`shift_s`")?;
         }
+        require(
+            input.join.is_empty() || augment.iter().all(|augment| augment.background.is_none()),
+            "`background` needs all channels in one log, so it cannot go with a join",
+        )?;
         annotations.iter().try_for_each(|of| of.check(input.time.is_some()))?;
         split.iter().try_for_each(Splits::check)?;
         augment.iter().try_for_each(|augment| augment.check(&input.channels))?;

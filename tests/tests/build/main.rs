@@ -1,5 +1,6 @@
 //! From sensor logs to training windows: `build`, `init` and `inspect`.
 
+mod background;
 mod commands;
 mod copies;
 mod data_sets;

@@ -31,9 +31,17 @@ const SILENCE: f32 = 4.0 / 32768.0;
 /// An odd multiplier (2^64 over the golden ratio) that mixes every bit into the high bits.
 const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// Where a hash was seen: the log and the subject, by their numbers, and the split.
+/// A set of logs that were read together.
+pub(in crate::build) struct Readings<'a> {
+    pub rows: Spool,
+    pub logs: &'a [Log],
+    pub tally: &'a Tally,
+}
+
+/// Where a hash was seen: the set, the log and the subject, by their numbers, and the split.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Source {
+    set: u8,
     log: u32,
     subject: u32,
     split: Split,
@@ -44,29 +52,26 @@ struct Mark {
     /// For each split, the first source that has it.
     sources: [Option<Source>; 3],
     /// The latest recording that has it, and how often.
-    latest: (usize, u32),
+    latest: ((u8, usize), u32),
     is_periodic: bool,
     /// Whether it is the hash of a whole recording.
     is_whole: bool,
 }
 
-pub(in crate::build) fn find_leaks(
-    rows: &Spool,
-    logs: &[Log],
-    tally: &Tally,
-) -> Result<Vec<Finding>> {
-    let mut marks = choose_marks(rows, tally)?;
+pub(in crate::build) fn find_leaks(sets: &[Readings<'_>]) -> Result<Vec<Finding>> {
+    let mut marks = choose_marks(sets)?;
     // Nearly every row has no mark, and a bit says so sooner than the table.
     let bits = (64 * marks.len()).next_power_of_two().clamp(1 << 12, 1 << 26);
     let bit_of = |hash: u64| (hash >> 16) as usize % bits;
     let mut may_be_mark = vec![0u64; bits / 64];
     marks.keys().for_each(|&hash| may_be_mark[bit_of(hash) / 64] |= 1 << (bit_of(hash) % 64));
-    for_each_hash(rows, tally, |recording, source, hash, _| {
+    for_each_hash(sets, |recording, source, hash, _| {
         let bit = bit_of(hash);
         if may_be_mark[bit / 64] >> (bit % 64) & 1 == 1
             && let Some(mark) = marks.get_mut(&hash)
         {
             mark.sources[source.split as usize].get_or_insert(source);
+            let recording = (source.set, recording);
             mark.latest =
                 (recording, 1 + if mark.latest.0 == recording { mark.latest.1 } else { 0 });
             mark.is_periodic |= mark.latest.1 >= PERIODIC;
@@ -86,13 +91,14 @@ pub(in crate::build) fn find_leaks(
     let mut leaks: Vec<_> =
         shared.into_iter().filter(|&(_, count)| count >= LEAST_SHARED).collect();
     leaks.dedup_by_key(|((held_out, _), _)| *held_out);
-    let readings = |Source { subject, split, .. }| {
-        let name = tally.subjects.met.names.get(subject as usize);
+    let readings = |Source { set, subject, split, .. }| {
+        let name = sets[usize::from(set)].tally.subjects.met.names.get(subject as usize);
         let of = name.map(|name| format!(" of `{}`", names::shorten(name)));
         format!("{} readings{}", split.name(), of.unwrap_or_default())
     };
     let finding = |((held_out, other), _): ((Source, Source), u32)| {
-        let [log, other_log] = [held_out, other].map(|source| &logs[source.log as usize]);
+        let [log, other_log] =
+            [held_out, other].map(|of| &sets[usize::from(of.set)].logs[of.log as usize]);
         let cause =
             format!("{} are also {}, in {}", readings(held_out), readings(other), other_log.name);
         FindingKind::Leak.found(cause).in_file(&log.path)
@@ -101,14 +107,15 @@ pub(in crate::build) fn find_leaks(
 }
 
 /// Takes a mark every so many hashes of each recording, and the hash of the whole.
-fn choose_marks(rows: &Spool, tally: &Tally) -> Result<HashMap<u64, Mark>> {
-    let (mut marks, widest) = (HashMap::new(), rows.rows() / MARKS_IN_ALL);
-    let (mut current, mut due) = (usize::MAX, 0);
-    for_each_hash(rows, tally, |recording, _, hash, is_whole| {
-        due = if std::mem::replace(&mut current, recording) == recording { due } else { 0 };
+fn choose_marks(sets: &[Readings<'_>]) -> Result<HashMap<u64, Mark>> {
+    let widest = sets.iter().map(|set| set.rows.rows()).sum::<u64>() / MARKS_IN_ALL;
+    let (mut marks, mut current, mut due) = (HashMap::new(), None, 0);
+    for_each_hash(sets, |recording, Source { set, .. }, hash, is_whole| {
+        due = if current.replace((set, recording)) == Some((set, recording)) { due } else { 0 };
         if is_whole || due == 0 {
             marks.insert(hash, Mark { is_whole, ..Mark::default() });
-            let hashes = rows.recording_lens[recording].saturating_sub(READINGS_HASHED as u64);
+            let len = sets[usize::from(set)].rows.recording_lens[recording];
+            let hashes = len.saturating_sub(READINGS_HASHED as u64);
             due = (hashes / MARKS_PER_RECORDING).min(widest);
         } else {
             due -= 1;
@@ -120,14 +127,22 @@ fn choose_marks(rows: &Spool, tally: &Tally) -> Result<HashMap<u64, Mark>> {
 /// Calls `visit` with the recording, source and hash of each run of rows that is telling, and with
 /// those of each whole recording that is, saying which it is.
 fn for_each_hash(
-    rows: &Spool,
-    tally: &Tally,
+    sets: &[Readings<'_>],
+    mut visit: impl FnMut(usize, Source, u64, bool),
+) -> Result<()> {
+    (0..).zip(sets).try_for_each(|(set, readings)| for_each_hash_in(set, readings, &mut visit))
+}
+
+fn for_each_hash_in(
+    set: u8,
+    Readings { rows, tally, .. }: &Readings<'_>,
     mut visit: impl FnMut(usize, Source, u64, bool),
 ) -> Result<()> {
     let (mut recent, mut whole, mut rows_left) = (Recent::default(), Whole::default(), 0);
     let mut split = Split::Train;
     rows.for_each(|recording, stretch| {
-        let source = Source { log: stretch.log, subject: stretch.subject, split: stretch.split };
+        let source =
+            Source { set, log: stretch.log, subject: stretch.subject, split: stretch.split };
         if stretch.after == Break::Recording {
             (whole, rows_left) = (Whole::default(), rows.recording_lens[recording]);
         }

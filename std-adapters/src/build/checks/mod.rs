@@ -7,6 +7,6 @@ mod outliers;
 mod windows;
 
 pub(super) use channels::ChannelChecks;
-pub(super) use leaks::find_leaks;
+pub(super) use leaks::{Readings, find_leaks};
 pub(super) use logs::{BlankLines, Units};
 pub(super) use windows::of_windows;
