@@ -13,3 +13,12 @@ pub use crate::plan::list::{Kernel, Kind};
 pub use crate::structure::structured::{check_field, partition_outer};
 pub use crate::window::lent::by_channel;
 pub use crate::wire::checksum::{Checksummed, mask};
+
+/// The aligner, which the desktop and the C library drive themselves.
+pub mod align {
+    pub use crate::source::align::Alignment;
+    pub use crate::source::align::aligner::{Aligner, Instant};
+    pub use crate::source::align::alignment::{Between, MARK, MAX_SENSORS, MAX_TICKS, TAP_BITS};
+    pub use crate::source::align::clock::{PERIOD_BITS, SteadyClock};
+    pub use crate::source::align::track::{SHARE_BITS, history_frames};
+}

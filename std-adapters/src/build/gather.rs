@@ -10,7 +10,7 @@ use super::logs::{Log, Logs};
 use super::open::Opener;
 use super::spool::{Spool, SpoolWriter, Stretch, UNLABELLED};
 use crate::log::{Account, Break, Clock, Decimal, Key, Rows, Run};
-use crate::recipe::Split;
+use crate::recipe::{AlignmentFacts, Split};
 use crate::{Error, Finding, FindingKind, Place, Result};
 
 /// The counts, labels, subjects and findings collected while reading the logs.
@@ -25,6 +25,7 @@ pub(super) struct Tally {
     pub clock: Clock,
     /// The rates of the first log's streams, if it is resampled.
     pub resampled_from_hz: Vec<f64>,
+    pub alignment: Option<AlignmentFacts>,
     pub labels: Labels,
     pub subjects: Subjects,
     /// For each log that is sound, how many bits its samples have.
@@ -110,6 +111,7 @@ impl<'a> Pass<'a> {
             unlabelled_rows: 0,
             clock: logs.settings.input.clock(),
             resampled_from_hz: Vec::new(),
+            alignment: opener.alignment(),
             labels: Labels::new(logs.settings)?,
             subjects: Subjects::default(),
             sound_bits: Vec::new(),

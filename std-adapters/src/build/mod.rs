@@ -272,6 +272,7 @@ fn draft(
         profiles: std::mem::take(&mut cut.profiles),
         still_frames: tally.channels.still_rows().take(settings.input.channels.len()).collect(),
         signal,
+        alignment: tally.alignment.clone(),
     };
     Ok(Report::new(Lock::new(contents, output.shards)?, tally, &cut, warnings))
 }

@@ -7,7 +7,7 @@ use super::checks::Readings;
 use super::gather::{self, Tally};
 use super::logs::{Log, Logs};
 use super::spool::Spool;
-use super::{BuildProgress, checks, split_rows};
+use super::{BuildProgress, checks, join, split_rows};
 use crate::recipe::{Input, Join, Settings};
 use crate::{Finding, Result};
 
@@ -57,6 +57,8 @@ impl Read {
                 };
                 let (own_rows, own) = gather::run(&own_logs, folder, on_progress)?;
                 tally.findings.extend(own.channels.findings(&own_rows, &own_logs.files, &[])?);
+                let names = &own_settings.input.channels;
+                tally.findings.extend(join::check_counts(&own_rows, settings, stream, names)?);
                 originals = originals.or((stream == 0).then_some((own_rows, own)));
             }
         }

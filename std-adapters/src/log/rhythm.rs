@@ -1,6 +1,7 @@
 //! The period of a stream of timestamps that may be uneven, coarse, or broken by pauses.
 
 use super::clock::Clock;
+use super::pacing::{Pacing, Verdict};
 use super::time::SECOND;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +58,23 @@ impl Rhythm {
     pub fn rate_hz(&self) -> f64 {
         SECOND / self.period
     }
+}
+
+/// The longest wait for a row that is no gap, for a judge who cannot look ahead, as on a device.
+///
+/// It allows the `clock`'s jitter, half of the usual wait more, and every wait in `times` that later
+/// rows make up for.
+pub(crate) fn longest_wait(times: &[i128], clock: &Clock) -> f64 {
+    let (mut pacing, mut waits) = (Pacing::new(clock), Vec::new());
+    for (row, &time) in times.iter().enumerate() {
+        match pacing.judge(time, || times[row + 1..].iter().copied()) {
+            // Rows of one packet do not wait.
+            Verdict::Follows(wait) if wait > clock.period / 4.0 => waits.push(wait),
+            _ => {}
+        }
+    }
+    let usual = waits.iter().sum::<f64>() / waits.len().max(1) as f64;
+    waits.into_iter().fold((1.5 * usual).max((1.0 + clock.jitter) * clock.period), f64::max)
 }
 
 /// The median interval weighted by duration, ignoring the longest 2% as pauses.

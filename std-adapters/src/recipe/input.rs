@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use feedline_core::internal::align::MAX_SENSORS;
 use serde::{Deserialize, Serialize};
 
 use super::reading::{Names, with_keys};
@@ -13,6 +14,7 @@ use crate::{Error, Result, names};
 with_keys! {
     layout and clock;
     pub(crate) struct Input {
+        pub name: Option<String>,
         /// It may be empty if the logs are given from memory.
         #[serde(default)]
         pub files: Vec<String>,
@@ -41,6 +43,7 @@ with_keys! {
     layout and clock;
     /// Another sensor. What it leaves out is as under `[input]`.
     pub(crate) struct Join {
+        pub name: Option<String>,
         /// Empty if this sensor's rows are in the same files as those of `[input]`.
         #[serde(default)]
         pub files: Vec<String>,
@@ -126,6 +129,11 @@ impl Input {
     }
 
     fn check_joins(&self) -> Result<()> {
+        let names = self.sensor_names();
+        require(names.len() <= MAX_SENSORS, &format!("up to {MAX_SENSORS} sensors can be joined"))?;
+        for (at, name) in names.iter().enumerate() {
+            require(!names[..at].contains(name), &format!("two sensors have the name `{name}`"))?;
+        }
         let mut own: Vec<_> = self.channels.iter().chain(self.targets()).collect();
         for join in &self.join {
             require(!join.channels.is_empty(), "a join's `channels` is empty")?;
@@ -140,6 +148,15 @@ impl Input {
         }
         let has_own = own.iter().any(|name| self.channels.contains(name));
         require(has_own, "at least one channel must come from the logs of [input] itself")
+    }
+
+    /// The name of its own sensor, and those of its joins.
+    pub fn sensor_names(&self) -> Vec<String> {
+        let names = [&self.name].into_iter().chain(self.join.iter().map(|join| &join.name));
+        let or_numbered = |(name, number): (&Option<String>, usize)| {
+            name.clone().unwrap_or_else(|| format!("sensor{number}"))
+        };
+        names.zip(1..).map(or_numbered).collect()
     }
 
     /// The rate, which `user` cannot do without.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 
-use super::{Contract, Profile, Settings, Spread, Tails};
+use super::{AlignmentFacts, Contract, Profile, Settings, Spread, Tails};
 use crate::disk::{folder_of, toml_file};
 use crate::feed::Channel;
 use crate::files::Set;
@@ -55,6 +55,7 @@ pub(crate) struct Contents {
     #[serde(default)]
     pub still_frames: Vec<u64>,
     pub signal: Option<SignalFacts>,
+    pub alignment: Option<AlignmentFacts>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -178,6 +179,7 @@ impl Lock {
         if (inputs, outputs) != (channels, contents.channels.len()) {
             return Err(Error::config("the lock has other channels than its recipe"));
         }
+        contents.alignment.iter().try_for_each(|alignment| alignment.check(channels))?;
         let (folder, is_earlier) = (std::path::absolute(folder)?, version < VERSION);
         Ok(Self { contents, fingerprint, shards, folder, is_earlier })
     }

@@ -12,6 +12,7 @@
 //! # Ok::<(), feedline::Error>(())
 //! ```
 
+mod alignment;
 mod contract;
 mod data_set;
 mod histogram;
@@ -25,6 +26,7 @@ mod sensor;
 mod settings;
 mod values;
 
+pub(crate) use alignment::{AlignmentFacts, SensorFacts};
 pub(crate) use contract::Contract;
 pub(crate) use data_set::{Annotations, Augment, Mixing, Shares, Split, Splits};
 pub(crate) use histogram::{Estimate, Histogram, Tails};

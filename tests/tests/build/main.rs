@@ -7,6 +7,7 @@ mod data_sets;
 mod findings;
 mod forms;
 mod guesses;
+mod joining;
 mod labels;
 mod leaks;
 mod lines;

@@ -94,7 +94,7 @@ impl Kernel {
 }
 
 /// The modified Bessel function of order 0, by its series.
-fn bessel_i0(x: f64) -> f64 {
+pub(super) fn bessel_i0(x: f64) -> f64 {
     let terms = (1..32).scan(1.0, |root: &mut f64, k| {
         *root *= x / f64::from(2 * k);
         Some(*root * *root)

@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use feedline_core::internal::align::SteadyClock;
+
+use super::design::{packet_period, tick_for};
 use super::kernel::Kernel;
-use super::packets::SteadyClock;
 use crate::Result;
 use crate::log::time::SECOND;
 use crate::log::{Break, Key, Keys, MOST_OUT_OF_ORDER, Rows};
@@ -15,10 +17,11 @@ use crate::recipe::Resample;
 const DROPPED_AT_ONCE: usize = 8192;
 
 /// A log, and how it is to be read between its rows.
-pub(in crate::build) struct Source {
+pub(super) struct Source {
     pub rows: Box<dyn Rows>,
     pub path: PathBuf,
     pub rate_hz: f64,
+    /// Whether its rows need times of their own. In a join, the aligner gives them those.
     pub has_packets: bool,
     /// Whether it has no clock, and its rows pair with the other logs' by their numbers.
     pub is_by_row: bool,
@@ -29,7 +32,9 @@ pub(in crate::build) struct Source {
 }
 
 #[derive(Clone)]
-pub(in crate::build) enum Method {
+pub(super) enum Method {
+    /// The aligner has it, at this place in its frame.
+    Aligned(usize),
     Plain(Resample),
     Nearest,
     BandLimited(Arc<Kernel>),
@@ -53,9 +58,12 @@ pub(super) struct Stream {
     /// The break before the next row read, if the one before it was left out.
     pending: Break,
     has_ended: bool,
-    steady_clock: Option<SteadyClock>,
+    /// With the nanoseconds in its ticks.
+    steady_clock: Option<(SteadyClock, u64)>,
     mirrored: Vec<f32>,
     pub rows_read: u64,
+    /// How often it has stepped since this was last taken.
+    pub steps: u64,
     /// How often its clock starts again, other than with a new trial.
     pub restarts: u64,
     /// The first and the last timestamp read.
@@ -72,7 +80,8 @@ pub(super) struct Row {
 }
 
 impl Stream {
-    pub fn new(source: Source) -> Result<Self> {
+    /// It keeps at least `rows_ahead` rows at hand, beyond the earlier one.
+    pub fn new(source: Source, rows_ahead: usize) -> Result<Self> {
         let reach = |method: &Method| {
             if let Method::BandLimited(kernel) = method { kernel.reach } else { 1 }
         };
@@ -82,15 +91,18 @@ impl Stream {
             rows: [dummy].into(),
             columns: vec![vec![0.0]; source.methods.len()],
             at: 0,
-            reach: source.methods.iter().map(reach).fold(1, usize::max),
+            reach: source.methods.iter().map(reach).fold(rows_ahead, usize::max),
             number: 0,
             run_start: 0,
             breaks: VecDeque::new(),
             pending: Break::None,
             has_ended: false,
-            steady_clock: source.has_packets.then(|| SteadyClock::new(SECOND / source.rate_hz)),
+            steady_clock: source
+                .has_packets
+                .then(|| (SteadyClock::default(), tick_for([source.rate_hz].into_iter()))),
             mirrored: Vec::new(),
             rows_read: 0,
+            steps: 0,
             restarts: 0,
             span: None,
             source,
@@ -100,6 +112,15 @@ impl Stream {
 
     pub fn earlier(&self) -> &Row {
         &self.rows[0]
+    }
+
+    /// The row that is `ahead` of the earlier one, and must be at hand.
+    pub fn row(&self, ahead: usize) -> &Row {
+        &self.rows[ahead]
+    }
+
+    pub fn reading(&self, column: usize, ahead: usize) -> f32 {
+        self.columns[column][self.at + ahead]
     }
 
     pub fn has_begun(&self) -> bool {
@@ -138,7 +159,16 @@ impl Stream {
                 continue;
             }
             let time = match &mut self.steady_clock {
-                Some(clock) => clock.time_of(stamped, after == Break::None),
+                Some((clock, tick_ns)) => {
+                    let stamp = in_ticks(stamped, *tick_ns) as u32;
+                    let period = packet_period(rate_hz, *tick_ns);
+                    let time = match after {
+                        Break::None => clock.next(stamp, period),
+                        _ => clock.start(stamp, period),
+                    };
+                    stamped
+                        + i128::from(time.wrapping_sub(stamp).cast_signed()) * i128::from(*tick_ns)
+                }
                 None => stamped,
             };
             // The steady clock may have run ahead of the packets.
@@ -162,7 +192,7 @@ impl Stream {
             return Ok(());
         }
         self.rows.pop_front();
-        (self.number, self.at) = (self.number + 1, self.at + 1);
+        (self.number, self.at, self.steps) = (self.number + 1, self.at + 1, self.steps + 1);
         if let Some(start) = self.breaks.pop_front_if(|start| *start == self.number) {
             self.run_start = start;
         }
@@ -173,27 +203,27 @@ impl Stream {
         self.fill()
     }
 
-    /// The later row, unless the clock restarts there or another trial begins, or, if
-    /// `keeps_to_recording`, any new recording.
-    pub fn next_in_trial(&self, keeps_to_recording: bool) -> Option<&Row> {
-        self.later().filter(|later| {
-            let is_new = later.after == Break::Recording
-                && (keeps_to_recording || later.keys.trial() != self.earlier().keys.trial());
-            !is_new && !later.restarts
+    /// The row that is `ahead` of the earlier one, unless the clock restarts there or another trial
+    /// begins, or, if `keeps_to_recording`, any new recording.
+    pub fn row_in_trial(&self, ahead: usize, keeps_to_recording: bool) -> Option<&Row> {
+        self.rows.get(ahead).filter(|row| {
+            let is_new = row.after == Break::Recording
+                && (keeps_to_recording || row.keys.trial() != self.earlier().keys.trial());
+            ahead == 0 || !is_new && !row.restarts
         })
     }
 
     /// Steps until the earlier row is the last at or before `time`, within the trial. Returns the
-    /// strongest break passed, and the number of steps.
-    pub fn seek(&mut self, time: i128, keeps_to_recording: bool) -> Result<(Break, u64)> {
-        let (mut passed, start) = (Break::None, self.number);
+    /// strongest break passed.
+    pub fn seek(&mut self, time: i128, keeps_to_recording: bool) -> Result<Break> {
+        let mut passed = Break::None;
         while let Some(later) =
-            self.next_in_trial(keeps_to_recording).filter(|row| row.time <= time)
+            self.row_in_trial(1, keeps_to_recording).filter(|row| row.time <= time)
         {
             passed = passed.max(later.after);
             self.step()?;
         }
-        Ok((passed, self.number - start))
+        Ok(passed)
     }
 
     /// Whether the earlier row is enough to give the readings at `time`. Sound lasts until the end
@@ -204,12 +234,16 @@ impl Stream {
         time == self.earlier().time || is_last_sound && periods() < 1.0
     }
 
-    /// Appends the readings at `time`, which must be from the earlier row's up to the later one's.
-    pub fn read_at(&mut self, time: i128, readings: &mut Vec<f32>) {
+    /// How much of the way from the earlier row to the later one `time` is.
+    pub fn share_at(&self, time: i128) -> f64 {
         let earlier = self.earlier().time;
         let apart =
             self.later().map_or(SECOND / self.source.rate_hz, |row| (row.time - earlier) as f64);
-        let share = if time == earlier { 0.0 } else { (time - earlier) as f64 / apart };
+        if time == earlier { 0.0 } else { (time - earlier) as f64 / apart }
+    }
+
+    /// Appends the readings at that `share`. `aligned` is the aligner's frame, in a join.
+    pub fn read(&mut self, share: f64, aligned: &[f32], readings: &mut Vec<f32>) {
         // How many rows there are before the earlier one and after it, up to a break.
         let end = self.breaks.front().copied().unwrap_or(self.number + self.rows.len() as u64);
         let behind = ((self.number - self.run_start) as usize).min(self.at);
@@ -218,6 +252,7 @@ impl Stream {
             let run = &column[self.at - behind..=self.at + ahead];
             let (from, to) = (run[behind], *run.get(behind + 1).unwrap_or(&run[behind]));
             readings.push(match method {
+                Method::Aligned(place) => aligned[*place],
                 Method::Plain(Resample::Linear) if share > 0.0 => {
                     (f64::from(from) + (f64::from(to) - f64::from(from)) * share) as f32
                 }
@@ -229,6 +264,11 @@ impl Stream {
             });
         }
     }
+}
+
+/// The nearest number of ticks to `time`, in nanoseconds.
+pub(super) fn in_ticks(time: i128, tick_ns: u64) -> i128 {
+    (time + i128::from(tick_ns / 2)).div_euclid(tick_ns.into())
 }
 
 /// The `reach` readings of `run` that end at `at`, and as many after them.
