@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from types import FrameType, ModuleType
 
 
@@ -19,14 +20,21 @@ def require(framework: ModuleType, least: str) -> None:
         raise ImportError(f"feedline needs {name} {least} or later, and this is {found}")
 
 
-def calls_in(package: str) -> Iterator[FrameType]:
-    """The running calls of `package`'s functions that led here, innermost first.
+def require_of_callers(least: Mapping[str, str]) -> None:
+    """The same for each of these packages that led here. One that is only imported does no harm."""
+    for package, version in least.items():
+        if any(calls_in(package)):
+            require(sys.modules[package], version)
+
+
+def calls_in(*packages: str) -> Iterator[FrameType]:
+    """The running calls of these packages' functions that led here, innermost first.
 
     Keras's `fit` and Accelerate's loaders decide which batches are used, and pass none of their
     settings to a data set. Their calls are the only place to read those.
     """
-    frame = inspect.currentframe()
+    frame, prefixes = inspect.currentframe(), tuple(f"{package}." for package in packages)
     while frame:
-        if f"{frame.f_globals.get('__name__')}.".startswith(f"{package}."):
+        if f"{frame.f_globals.get('__name__')}.".startswith(prefixes):
             yield frame
         frame = frame.f_back

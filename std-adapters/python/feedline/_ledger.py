@@ -61,11 +61,24 @@ class Page:
     def use_up(self, start: Start) -> None:
         self.next, self.was_looked_at = {"epoch": start["epoch"] + 1, "place": None}, False
 
-    def begin_in_worker(self, name: str, ranks: int, given: Start | None) -> Start:
+    def look_or_use_up(self, start: Start, ranks: int) -> None:
+        """One of several ranks may look at a batch by itself, and must stay in the others' epoch.
+
+        So their first pass at `start` uses it up only with its second batch.
+        """
+        if ranks > 1 and not start["place"] and not self.was_looked_at:
+            self.was_looked_at = True
+        else:
+            self.use_up(start)
+
+    def begin_in_worker(self, name: str, ranks: int, given: Start | None, may_look: bool) -> Start:
         """Where the pass of this `name` starts, unless the worker was `given` a start."""
         if name not in self.passes:
             start = self.begin(ranks)
-            self.use_up(given or start)
+            if may_look and not given:
+                self.look_or_use_up(start, ranks)
+            else:
+                self.use_up(given or start)
             self.passes = dict([*self.passes.items(), (name, start)][-_PASSES_KEPT:])
             self.is_in_workers = True
         return given or self.passes[name]
@@ -110,6 +123,12 @@ class Ledger:
             # A worker can be killed at any time.
             path.with_suffix(".draft").write_text(self._last_seen)
             path.with_suffix(".draft").replace(path)
+
+    def end_look(self) -> None:
+        """Call it when a pass gives its second batch."""
+        with self.page() as page:
+            if page.was_looked_at:
+                page.use_up(page.next)
 
     def name_pass(self, worker: int, seed: int) -> str:
         """A name for the pass that a worker begins, which only that pass's workers share.

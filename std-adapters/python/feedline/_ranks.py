@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import sys
 
 import torch
 
 from ._errors import ConfigError
-from ._frameworks import calls_in, require
+from ._frameworks import calls_in
 from ._loader import Loader
 from ._types import Batch
 
@@ -32,7 +31,6 @@ def in_environment() -> list[int]:
 def accelerate_wrapper() -> str | None:
     """The name of Accelerate's class that is dividing our batches among the ranks, if one is."""
     for frame in calls_in("accelerate.data_loader"):
-        require(sys.modules["accelerate"], "1.0")
         name = type(frame.f_locals.get("self")).__name__
         if name in ("DataLoaderDispatcher", "IterableDatasetShard"):
             return name

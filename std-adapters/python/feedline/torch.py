@@ -5,15 +5,15 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
 from torch.utils.data import get_worker_info
 
-from . import _ranks
+from . import _ranks, _workers
 from ._errors import ConfigError
-from ._frameworks import require
+from ._frameworks import require, require_of_callers
 from ._ledger import Ledger, Page, Start
 from ._loader import Loader
 from ._types import Batch
@@ -21,6 +21,12 @@ from ._types import Batch
 __all__ = ["Dataset"]
 
 require(torch, "2.0")
+_TRAINERS = {
+    "accelerate": "1.0",
+    "lightning": "2.0",
+    "pytorch_lightning": "2.0",
+    "torchdata": "0.8",
+}
 
 
 class Dataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
@@ -52,6 +58,7 @@ class Dataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
         self._given: Start | None = None
         self._parents_group: list[int] | None = None
         self._parents_wrapper: str | None = None
+        self._parent_counts_batches = False
 
     @property
     def epoch(self) -> int:
@@ -74,25 +81,24 @@ class Dataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
         return share.steps_per_epoch if steps is None else steps
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        info, on_second_batch = get_worker_info(), None
+        info = get_worker_info()
         with self._ledger.page() as page:
             name = self._ledger.name_pass(info.id, info.seed) if info else None
-            place = self._locate(page)
-            if name:
-                start, self._given = page.begin_in_worker(name, place.ranks, self._given), None
+            place, on_second_batch = self._locate(page), None
+            if info and name:
+                may_look = self._parent_counts_batches and info.dataset is self
+                start = page.begin_in_worker(name, place.ranks, self._given, may_look)
+                self._given = None
             else:
                 start, page.is_in_workers = page.begin(place.ranks), False
-                # One rank may look at a batch by itself, and must stay in the others' epoch.
-                if place.ranks > 1 and not start["place"] and not page.was_looked_at:
-                    page.was_looked_at = True
-                    on_second_batch = partial(_use_up, self._ledger, start)
-                else:
-                    page.use_up(start)
+                page.look_or_use_up(start, place.ranks)
+                on_second_batch = self._ledger.end_look if page.was_looked_at else None
         self._latest = _Pass(*self._share(place), start, place, on_second_batch)
         return self._latest
 
     def _locate(self, page: Page) -> _Place:
         """Looks for the rank only now, since launchers make the data set before the ranks."""
+        require_of_callers(_TRAINERS)
         group, wrapper, info = _ranks.in_group(), _ranks.accelerate_wrapper(), get_worker_info()
         if info:
             later_group = page.group if self._ledger.is_later_pass else None
@@ -143,6 +149,8 @@ class Dataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
             page.choose(start)
 
     def __getstate__(self) -> dict[str, Any]:
+        require_of_callers(_TRAINERS)
+        _before_worker()
         parents = {
             "_parents_group": _ranks.in_group(),
             "_parents_wrapper": _ranks.accelerate_wrapper(),
@@ -150,10 +158,20 @@ class Dataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
         return vars(self) | parents | {"_latest": None}
 
 
-def _use_up(ledger: Ledger, start: Start) -> None:
-    with ledger.page() as page:
-        if page.next == start:
-            page.use_up(start)
+def _before_worker() -> None:
+    """On one of several ranks, has a `DataLoader` tell its `Dataset` which passes are looks."""
+    iterator = _workers.starting_iterator()
+    dataset = getattr(iterator, "_dataset", None)
+    if isinstance(dataset, Dataset):
+        _, ranks = _ranks.in_group() or _ranks.in_environment()
+        dataset._parent_counts_batches = ranks > 1
+        if ranks > 1:
+            _workers.on_second_batch(iterator, dataset._ledger.end_look)
+
+
+# A worker gets its data set by a fork, or else by pickling.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_worker)
 
 
 class _Place(NamedTuple):

@@ -1,9 +1,11 @@
 """The adapter for PyTorch."""
 
 import copy
+import gc
 import gzip
 import io
 import itertools
+import multiprocessing
 import time
 import warnings
 from pathlib import Path
@@ -17,6 +19,15 @@ from torchdata.stateful_dataloader import StatefulDataLoader
 from support import blocks, ids, numbered_files, run_examples
 
 pytestmark = pytest.mark.filterwarnings("ignore:This DataLoader will create", "ignore:'set_vital'")
+
+
+@pytest.fixture(autouse=True)
+def little_patience(monkeypatch):
+    """PyTorch waits this long, and by default 5 s, for each worker that does not end when told."""
+    monkeypatch.setattr(torch.utils.data._utils, "MP_STATUS_CHECK_INTERVAL", 0.2)
+    yield
+    if multiprocessing.active_children():
+        gc.collect()
 
 
 def steps(batches):
@@ -58,6 +69,31 @@ def test_any_workers_give_the_loaders_batches_also_after_a_pass_is_left(
     assert steps(batches) == steps(loader.epoch(1))
 
 
+@pytest.mark.parametrize("kind", [DataLoader, StatefulDataLoader])
+@pytest.mark.parametrize(("workers", "persistent"), [(0, False), (1, False), (3, False), (2, True)])
+def test_a_rank_stays_in_its_epoch_after_a_look_but_not_after_two_batches(
+    files, monkeypatch, kind, workers, persistent
+):
+    as_rank(monkeypatch, 1, 3)
+    loader = feedline.Loader(files, 8, shuffle="all")
+    share = loader.replace(shard=(1, 3), remainder="deal")
+    batches = with_workers(feedline.torch.Dataset(loader), workers, persistent, kind)
+    # Workers read all five batches of an epoch ahead, however few are taken.
+    for epoch, count in [(0, 1), (0, None), (1, None), (2, 2), (3, 1), (3, 1), (4, None)]:
+        assert steps(itertools.islice(batches, count)) == steps(share.epoch(epoch))[:count]
+    del batches
+    assert not multiprocessing.active_children() or kind is StatefulDataLoader
+
+
+def test_an_old_torchdata_is_refused_only_where_it_is_used(files, monkeypatch):
+    monkeypatch.setattr("torchdata.__version__", "0.7.1+cpu")
+    dataset = feedline.torch.Dataset(feedline.Loader(files, 8))
+    assert len(ids(with_workers(dataset, 0))) == 100
+    for workers in (0, 1):
+        with pytest.raises(ImportError, match="torchdata 0.8 or later, and this is 0.7.1"):
+            next(iter(with_workers(dataset, workers, kind=StatefulDataLoader)))
+
+
 def test_spawned_workers_know_the_group_and_read_compressed_files(files):
     from torch.testing._internal.distributed.fake_pg import FakeStore
 
@@ -68,16 +104,13 @@ def test_spawned_workers_know_the_group_and_read_compressed_files(files):
     batches = with_workers(feedline.torch.Dataset(loader), 2, True, multiprocessing_context="spawn")
     torch.distributed.init_process_group("fake", rank=1, world_size=3, store=FakeStore())
     try:
+        next(iter(batches))
         assert [steps(batches), steps(batches)] == [steps(share), steps(share.epoch(1))]
     finally:
         torch.distributed.destroy_process_group()
 
 
-def test_a_worker_that_misses_a_pass_is_in_step_for_the_next_though_seeds_repeat(
-    files, monkeypatch
-):
-    # PyTorch waits this long for a worker that is still starting, and then ends it.
-    monkeypatch.setattr(torch.utils.data._utils, "MP_STATUS_CHECK_INTERVAL", 0.2)
+def test_a_worker_that_misses_a_pass_is_in_step_for_the_next_though_seeds_repeat(files):
     loader, delays = feedline.Loader(files, 8, shuffle="all"), [0, 60]
     dataset = feedline.torch.Dataset(loader)
     batches = with_workers(dataset, 2, worker_init_fn=lambda worker: time.sleep(delays[worker]))

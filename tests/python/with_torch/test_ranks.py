@@ -56,7 +56,7 @@ def test_torchrun_and_accelerate_give_each_record_once_an_epoch(files, odd_files
     assert run.returncode == 0, run.stderr
     first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2))
     assert "out of `prepare`" in first.pop("refusal") and "97 records" in second.pop("refusal")
-    assert len(first) == 7
+    assert len(first) == 8
     for case in first:
         epochs = [records_of(ranks) for ranks in zip(first[case], second[case], strict=True)]
         assert epochs[:1] != epochs[1:], case

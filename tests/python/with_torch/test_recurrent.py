@@ -21,8 +21,9 @@ def test_a_gru_trained_in_segments_gives_the_same_outputs_on_whole_sequences(wat
     losses = []
     for epoch in range(3):
         for batch, scores in in_segments(watch.sequences("train", seed=epoch)):
-            labels = torch.from_numpy(batch["label"][batch.mask])
-            loss = torch.nn.functional.cross_entropy(scores[batch.mask], labels)
+            # PyTorch 2.0 takes a NumPy mask of under 32 rows for an index of each axis.
+            mask, labels = torch.from_numpy(batch.mask), torch.from_numpy(batch["label"])
+            loss = torch.nn.functional.cross_entropy(scores[mask], labels[mask])
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()

@@ -7,13 +7,16 @@ import json
 import os
 import sys
 from pathlib import Path
+from unittest import mock
 
 import feedline
 import lightning
+import pytest
 import torch
 from torch.utils.data import DataLoader
 
 files, out = sys.argv[1:]
+quiet = dict.fromkeys(["logger", "enable_checkpointing", "enable_progress_bar"], False)
 
 
 class Noting(lightning.LightningModule):
@@ -47,7 +50,6 @@ def run(launcher, **workers):
     train, validation = batches("all", **workers), batches(None, num_workers=4)
     # A look at a batch to size the model, before there are ranks.
     next(iter(train))
-    quiet = dict.fromkeys(["logger", "enable_checkpointing", "enable_progress_bar"], False)
     trainer = lightning.Trainer(
         accelerator="cpu", devices=2, strategy=launcher, max_epochs=2, default_root_dir=out, **quiet
     )
@@ -57,6 +59,8 @@ def run(launcher, **workers):
 
 
 if "LOCAL_RANK" not in os.environ:
+    with mock.patch("lightning.__version__", "1.9.5"), pytest.raises(ImportError, match="ning 2.0"):
+        lightning.Trainer(accelerator="cpu", **quiet).validate(Noting("none"), batches(None))
     run("ddp_fork")
 run("ddp", num_workers=2, persistent_workers=True)
 torch.distributed.barrier()

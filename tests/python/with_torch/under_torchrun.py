@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import feedline
+import pytest
 import torch
 from accelerate import Accelerator, DataLoaderConfiguration
 from torch.utils.data import DataLoader
@@ -27,13 +28,15 @@ def two_epochs(loader):
     return epochs
 
 
-early = batches(odd_files)
+early, early_workers = batches(odd_files), batches(odd_files, 2)
 accelerator = Accelerator(cpu=True)
 rank = torch.distributed.get_rank()
 if rank == 0:
     next(iter(early))
+    next(iter(early_workers))
 seen = {
     "after a look by one rank": two_epochs(early),
+    "after a look by one rank, through workers": two_epochs(early_workers),
     "with workers": two_epochs(batches(odd_files, 3)),
     "with a buffer": two_epochs(batches(odd_files, 2, shuffle=20)),
     "prepared": two_epochs(accelerator.prepare(batches(files))),
@@ -44,6 +47,13 @@ try:
     steps(accelerator.prepare(batches(odd_files)))
 except feedline.ConfigError as error:
     seen["refusal"] = str(error)
+
+# Only rank 0 reads for a prepared loader, so the refusal comes there, before any rank is sent rows.
+for layout, array in [("ragged", "id.row_splits"), ("sparse", "id.dense_shape")]:
+    uneven = accelerator.prepare(batches(files, features=f"id:int64:{layout}"))
+    if rank == 0:
+        with pytest.raises(feedline.ConfigError, match=f"cannot divide the array '{array}'"):
+            next(iter(uneven))
 
 stateful = DataLoaderConfiguration(use_stateful_dataloader=True)
 accelerator = Accelerator(cpu=True, dataloader_config=stateful)
