@@ -34,6 +34,7 @@ mod summary;
 mod table;
 pub(crate) mod time;
 mod time_checks;
+mod uses;
 mod woven;
 
 pub(crate) use classes::Classes;

@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::number::{Decimal, is_missing};
+use super::number::Decimal;
 use super::rows::{Account, Break, HeldRun, Key, Keys, Request, Rows, Run};
 use super::selection::Selection;
 use super::source::{Block, Cell, Column, Source};
@@ -44,7 +44,8 @@ impl SourceRows {
             erased: Vec::new(),
         };
         rows.next_block()?;
-        let channels = || rows.selection.readings.iter().take(request.channels.len()).enumerate();
+        let channels =
+            || rows.selection.uses.readings.iter().take(request.channels.len()).enumerate();
         let erased = |block: &Block| {
             channels().filter(|&(_, &at)| is_erased(&block.columns[at])).map(|of| of.0).collect()
         };
@@ -62,7 +63,7 @@ impl SourceRows {
     fn take_whole(&mut self, block: &mut Block) -> bool {
         let [Column::Float32(readings)] = &mut block.columns[..] else { return false };
         let is_good = self.taken == 0
-            && self.selection.is_only_readings()
+            && self.selection.uses.besides_readings().next().is_none()
             && self.request.missing.is_empty()
             && (self.source.schema().is_finite || are_finite(readings));
         if is_good {
@@ -77,7 +78,7 @@ impl SourceRows {
         let frames = self.request.form.frames_per_row;
         while self.taken < block.rows() {
             let (row, len) = (self.taken, self.run.readings.len());
-            let cells = || self.selection.keys.iter().map(|&at| &block.columns[at]);
+            let cells = || self.selection.uses.keys.iter().map(|&at| &block.columns[at]);
             if !self.is_chosen(block, row) {
                 (self.other_rows, self.taken) = (self.other_rows + 1, row + 1);
                 continue;
@@ -113,19 +114,14 @@ impl SourceRows {
     }
 
     fn is_chosen(&self, block: &Block, row: usize) -> bool {
-        self.selection.filter.iter().all(|(at, value)| {
-            let cell = block.columns[*at].cell(row).text();
-            match value.as_str() {
-                Form::ANY_VALUE => !is_missing(&cell),
-                value => cell == value || names::key(&cell) == value,
-            }
-        })
+        let mut tests = self.selection.uses.tested.iter().zip(&self.request.form.only_where);
+        tests.all(|(&at, (_, value))| Form::matches(&block.columns[at].cell(row).text(), value))
     }
 
     /// Checks a row and adds it to the run. On error, the caller must remove any readings it added.
     fn add_row(&mut self, block: &Block, row: usize) -> Result<()> {
         let is_first = self.run.readings.is_empty();
-        for &at in &self.selection.readings {
+        for &at in &self.selection.uses.readings {
             let reading = number(block.columns[at].cell(row)).map(|number| number as f32);
             let fault = match reading {
                 Some(reading) if self.request.missing.contains(&reading) => {
@@ -141,7 +137,7 @@ impl SourceRows {
             return Err(self.bad_cell(block, at, row, fault));
         }
         let time = self.time(block, row)?;
-        let count = self.selection.counter.map(|at| {
+        let count = self.selection.uses.counter.map(|at| {
             let count = whole(block.columns[at].cell(row));
             count.ok_or_else(|| self.bad_cell(block, at, row, "is not a whole number"))
         });
@@ -160,11 +156,12 @@ impl SourceRows {
     }
 
     fn time(&self, block: &Block, row: usize) -> Result<Option<i128>> {
-        let (Some(stamps), Some(&last)) = (&self.request.time, self.selection.time.last()) else {
+        let (Some(stamps), Some(&last)) = (&self.request.time, self.selection.uses.time.last())
+        else {
             return Ok(None);
         };
         let cell = |at: usize| block.columns[at].cell(row);
-        let time = match (&self.selection.time[..], cell(last), stamps.unit) {
+        let time = match (&self.selection.uses.time[..], cell(last), stamps.unit) {
             (&[date, _], time, _) => match (cell(date), time) {
                 (Cell::Time(date), Cell::Time(time)) => Some(i128::from(date) + i128::from(time)),
                 (date, time) => stamps.parse(&format!("{date} {time}"), Decimal::Point),
@@ -184,18 +181,9 @@ impl SourceRows {
     }
 
     fn read_keys(&self, block: &Block, row: usize) -> Result<Keys<Key>> {
-        let value = |at: usize| names::key(&block.columns[at].cell(row).text());
-        for &at in self.selection.keys.iter() {
-            if let Some(fault) = names::key_fault(&value(at)) {
-                return Err(self.bad_cell(block, at, row, &fault));
-            }
-        }
-        match self.selection.keys.label {
-            Some(at) if !self.request.classes.allows(&value(at)) => {
-                Err(self.bad_cell(block, at, row, "is not in the recipe's `labels`"))
-            }
-            _ => Ok(self.selection.keys.map(|&at| Key { value: value(at), column: None })),
-        }
+        let bad_cell = |at, what: &str| self.bad_cell(block, at, row, what);
+        let cell = |at: usize| block.columns[at].cell(row).text();
+        self.selection.uses.read_keys(&self.request, cell, bad_cell)
     }
 
     /// An error that quotes the cell, and then says `what` is wrong with it.
@@ -214,11 +202,7 @@ impl SourceRows {
     /// Notes a bad row, or fails if such rows are not to be skipped.
     #[cold]
     fn skip(&mut self, block: &Block, row: usize, error: Error) -> Result<()> {
-        let is_listed = |&at: &usize| {
-            let reading = number(block.columns[at].cell(row));
-            reading.is_some_and(|reading| self.request.missing.contains(&(reading as f32)))
-        };
-        if !self.request.skips_bad_rows && !self.selection.readings.iter().any(is_listed) {
+        if !self.selection.uses.skips(&self.request, |at| number(block.columns[at].cell(row))) {
             return Err(error.or_remedy("mend it, or set `bad_rows = \"skip\"` under [input]"));
         }
         self.first_skipped.get_or_insert(error);
@@ -269,7 +253,7 @@ impl Rows for SourceRows {
             let in_name = || names::split_unit(&self.selection.names[at]).1.map(str::to_owned);
             stated.unwrap_or_else(in_name)
         };
-        let channels = self.selection.readings.iter().take(self.request.channels.len());
+        let channels = self.selection.uses.readings.iter().take(self.request.channels.len());
         let (units, erased) = (channels.map(unit).collect(), mem::take(&mut self.erased));
         let mut account =
             Account { skipped_rows, other_rows, units, erased, ..self.source.account() };

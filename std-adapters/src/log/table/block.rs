@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::text::Piece;
 use super::{Body, Line, Table, torn};
 use crate::log::rows::{Key, Keys, Request};
+use crate::log::uses::{Header, Uses};
 use crate::names;
 use crate::{Error, Result};
 
@@ -41,38 +42,29 @@ pub(super) enum Event {
 pub(super) struct Parser {
     pub table: Arc<Table>,
     request: Arc<Request>,
-    /// The columns of a row's readings: one frame, or a whole recording's.
-    readings: Vec<usize>,
-    keys: Keys<usize>,
-    time: Vec<usize>,
-    counter: Option<usize>,
+    uses: Uses,
     /// The log's first line, if it starts with a reading.
     bare_start: Option<u64>,
 }
 
+impl Header for Table {
+    fn width(&self) -> usize {
+        self.layout.names.len()
+    }
+
+    fn find(&self, name: &str) -> Result<Option<usize>> {
+        Table::find(self, name)
+    }
+
+    fn require(&self, name: &str, key: &str) -> Result<usize> {
+        Table::require(self, name, key)
+    }
+}
+
 impl Parser {
     pub fn new(table: Arc<Table>, request: Arc<Request>) -> Result<Self> {
-        let find = |name: &Option<String>, key| name.as_ref().map(|name| table.require(name, key));
-        let mut readings = Vec::new();
-        for name in request.channels.iter().filter(|_| request.form.frames_per_row.is_none()) {
-            let column = table.require(name, "channels")?;
-            if readings.contains(&column) {
-                return Err(Error::config(format!("`channels` names the column `{name}` twice")));
-            }
-            readings.push(column);
-        }
-        let key = |name: &Option<String>, key, is_optional| match name {
-            Some(name) if is_optional => table.find(name),
-            name => find(name, key).transpose(),
-        };
-        let keys = Keys {
-            recording: key(&request.keys.recording, "recording", request.are_groups_optional)?,
-            label: key(&request.keys.label, "label", request.is_label_optional)?,
-            subject: key(&request.keys.subject, "by", request.are_groups_optional)?,
-        };
-        let time = request.time.iter().flat_map(|time| &time.columns);
-        let time = time.map(|name| table.require(name, "time")).collect::<Result<Vec<_>>>()?;
-        if let (Some(stamps), &[column]) = (&request.time, &time[..])
+        let uses = Uses::of_table(&*table, &request)?;
+        if let (Some(stamps), &[column]) = (&request.time, &uses.time[..])
             && stamps.unit.is_none()
             && stamps.format.is_none()
             && table.layout.is_numeric[column]
@@ -81,13 +73,9 @@ impl Parser {
             let error = Error::config("the timestamps are numbers of no stated unit");
             return Err(error.with_remedy(remedy));
         }
-        let counter = find(&request.counter, "counter").transpose()?;
-        if let Some(frames) = request.form.frames_per_row {
-            readings = recording_columns(&table, &keys, frames, request.channels.len())?;
-        }
-        let is_bare = table.layout.header.is_none() && readings.contains(&0);
+        let is_bare = table.layout.header.is_none() && uses.readings.contains(&0);
         let bare_start = is_bare.then_some(table.layout.first_line);
-        Ok(Self { table, request, readings, keys, time, counter, bare_start })
+        Ok(Self { table, request, uses, bare_start })
     }
 
     /// The unit that the header, or the row below it, gives each channel.
@@ -99,7 +87,7 @@ impl Parser {
             let unit = names::split_unit(&layout.names[column]).1.or_else(below);
             unit.filter(|unit| !unit.is_empty()).map(str::to_owned)
         };
-        self.readings.iter().map(unit).take(self.request.channels.len()).collect()
+        self.uses.readings.iter().map(unit).take(self.request.channels.len()).collect()
     }
 
     /// The channels that are constant in `first`, the log's first block, though their cells differ.
@@ -108,7 +96,7 @@ impl Parser {
         let is_erased = |&channel: &usize| {
             let mut readings = first.readings.iter().skip(channel).step_by(width);
             let Some(&reading) = readings.next() else { return false };
-            let cells = layout.rows.iter().map(|row| row.cell(self.readings[channel]));
+            let cells = layout.rows.iter().map(|row| row.cell(self.uses.readings[channel]));
             let mut exact = cells
                 .filter_map(|cell| layout.decimal.parse(cell))
                 .filter(|&n| n as f32 == reading);
@@ -127,9 +115,9 @@ impl Parser {
             .rows
             .first()
             .map_or(0, |row| row.cells().map(|cell| cell.len() + 1).sum());
-        let rows = piece.text.len() / first_row.max(2 * self.readings.len());
+        let rows = piece.text.len() / first_row.max(2 * self.uses.readings.len());
         let mut block = Block::default();
-        block.readings.reserve(rows * self.readings.len() * 9 / 8);
+        block.readings.reserve(rows * self.uses.readings.len() * 9 / 8);
         block.lines.reserve(rows * 9 / 8);
         block.failure = self.fill(&mut block, piece).err();
         block
@@ -170,7 +158,7 @@ impl Parser {
         key_cells: &mut Option<Vec<String>>,
     ) -> Result<()> {
         row.check_cells()?;
-        for &column in &self.readings {
+        for &column in &self.uses.readings {
             let reading = row.number(column)? as f32;
             if reading.is_infinite() {
                 return Err(row.bad_cell(column, "is too large for a 32-bit float"));
@@ -181,15 +169,17 @@ impl Parser {
             block.readings.push(reading);
         }
         let time = self.time(row)?;
-        let count = self.counter.map(|column| count(row, column)).transpose()?;
+        let count = self.uses.counter.map(|column| count(row, column)).transpose()?;
         row.check_width()?;
         if row.is_unended() || self.bare_start == Some(row.record().line) {
             self.check_whole(block, row)?;
         }
-        let cells = || self.keys.iter().map(|&column| row.cell(column));
+        let cells = || self.uses.keys.iter().map(|&column| row.cell(column));
         let (frames, line) = (block.lines.len(), row.record().line);
         if !key_cells.as_ref().is_some_and(|known| known.iter().zip(cells()).all(is_same)) {
-            block.events.push((frames, Event::Keys(Box::new(self.read_keys(row)?))));
+            let bad_cell = |at, what: &str| row.bad_cell(at, what);
+            let keys = self.uses.read_keys(&self.request, |at| row.cell(at).into(), bad_cell)?;
+            block.events.push((frames, Event::Keys(Box::new(keys))));
             *key_cells = Some(cells().map(str::to_owned).collect());
             if row.cell(0).starts_with("# ") {
                 block.hash_line.get_or_insert(line);
@@ -207,11 +197,11 @@ impl Parser {
 
     #[inline]
     fn time(&self, row: &Body<'_>) -> Result<Option<i128>> {
-        let (Some(stamps), Some(&last)) = (&self.request.time, self.time.last()) else {
+        let (Some(stamps), Some(&last)) = (&self.request.time, self.uses.time.last()) else {
             return Ok(None);
         };
         let decimal = self.table.layout.decimal;
-        let time = match self.time[..] {
+        let time = match self.uses.time[..] {
             [date, time] => stamps.parse(&[row.cell(date), row.cell(time)].join(" "), decimal),
             _ => stamps.parse(row.cell(last), decimal),
         };
@@ -224,34 +214,16 @@ impl Parser {
         })
     }
 
-    fn read_keys(&self, row: &Body<'_>) -> Result<Keys<Key>> {
-        for &column in self.keys.iter() {
-            if let Some(fault) = names::key_fault(row.cell(column).trim_matches('\0')) {
-                return Err(row.bad_cell(column, &fault));
-            }
-        }
-        let keys = self.keys.map(|&at| Key { value: names::key(row.cell(at)), column: Some(at) });
-        match &keys.label {
-            Some(Key { value, column: Some(column) }) if !self.request.classes.allows(value) => {
-                Err(row.bad_cell(*column, "is not in the recipe's `labels`"))
-            }
-            _ => Ok(keys),
-        }
-    }
-
     /// Notes a bad row, or fails if such rows are not to be skipped.
     #[cold]
     fn skip(&self, block: &mut Block, row: &Body<'_>, error: Error) -> Result<Event> {
         let is_torn = self.check_whole(block, row).is_err()
             || row.is_unended() && torn::lacks_cells(&self.table.layout, row);
-        let is_missing = |&column: &usize| {
-            row.number(column).is_ok_and(|reading| self.request.missing.contains(&(reading as f32)))
-        };
-        if self.request.skips_bad_rows || is_torn || self.readings.iter().any(is_missing) {
+        if is_torn || self.uses.skips(&self.request, |at| row.number(at).ok()) {
             block.first_skipped.get_or_insert(error);
             return Ok(Event::BadRow);
         }
-        let has_no_reading = self.readings.iter().all(|&column| row.cell(column).is_empty());
+        let has_no_reading = self.uses.readings.iter().all(|&column| row.cell(column).is_empty());
         Err(error.or_remedy(&match has_no_reading && row.record().width() > 1 {
             true => format!(
                 "if such rows are another sensor's, set `where = {{ \"{}\" = \"*\" }}` under \
@@ -272,14 +244,14 @@ impl Parser {
         if !row.is_unended() {
             return Ok(());
         }
-        let is_cut = if self.keys.iter().any(|&key| key == last) {
+        let is_cut = if self.uses.keys.iter().any(|&key| key == last) {
             let recent = block.events.iter().filter_map(|(_, event)| match event {
                 Event::Keys(keys) => keys.iter().find(|key| key.column == Some(last)),
                 _ => None,
             });
             torn::is_start_of_key(layout, row, recent.map(|key| key.value.as_str()))
         } else {
-            self.readings.contains(&last)
+            self.uses.readings.contains(&last)
                 && row.number(last).is_ok()
                 && torn::may_lack_digits(layout, row)
         };
@@ -302,26 +274,4 @@ fn count(row: &Body<'_>, column: usize) -> Result<i64> {
         count if count.fract() == 0.0 => Ok(row.cell(column).parse().unwrap_or(count as i64)),
         _ => Err(row.bad_cell(column, "is not a whole number")),
     }
-}
-
-/// The columns of a row that is a whole recording: all but its keys.
-fn recording_columns(
-    table: &Table,
-    keys: &Keys<usize>,
-    frames: usize,
-    channels: usize,
-) -> Result<Vec<usize>> {
-    let is_key = |column: &usize| keys.iter().any(|key| key == column);
-    let columns: Vec<_> = (0..table.layout.names.len()).filter(|column| !is_key(column)).collect();
-    if columns.len() == frames * channels {
-        return Ok(columns);
-    }
-    let error = Error::data(format!(
-        "a row has {} readings, but {frames} frames of {channels} channels make {}",
-        columns.len(),
-        frames * channels
-    ));
-    Err(error.with_remedy(
-        "check `frames_per_row`; each column is a reading unless `label`, `recording` or `by` names it",
-    ))
 }

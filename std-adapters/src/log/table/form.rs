@@ -24,6 +24,15 @@ pub(crate) struct Form {
 
 impl Form {
     pub const ANY_VALUE: &str = "*";
+
+    /// Whether `cell` has the `value` that `where` asks for.
+    #[inline]
+    pub fn matches(cell: &str, value: &str) -> bool {
+        match value {
+            Self::ANY_VALUE => !is_missing(cell),
+            _ => cell == value || names::key(cell) == value,
+        }
+    }
 }
 
 /// How the lines of a log are written.
@@ -51,9 +60,6 @@ impl Filter {
     }
 
     pub fn keeps(&self, row: &Record) -> bool {
-        self.0.iter().all(|(column, value)| match (row.cell(*column), value.as_str()) {
-            (cell, Form::ANY_VALUE) => !is_missing(cell),
-            (cell, value) => cell == value || names::key(cell) == value,
-        })
+        self.0.iter().all(|(column, value)| Form::matches(row.cell(*column), value))
     }
 }
