@@ -9,21 +9,18 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub fn of_build() -> impl FnMut(BuildProgress) {
     let (bar, mut last) = (new_bar(), None::<BuildProgress>);
     move |now| {
-        let (template, position, length) = match now.total {
-            None => (
-                "{msg} {wide_bar} {bytes} of {total_bytes}, {eta} left",
-                now.bytes_read,
-                now.total_bytes,
-            ),
-            Some(total) => {
-                ("{msg} {wide_bar} {human_pos} of {human_len} rows, {eta} left", now.rows, total)
-            }
+        let (counts, position, length) = match now.total {
+            None => ("{bytes} of {total_bytes}", now.bytes_read, now.total_bytes),
+            Some(total) => ("{human_pos} of {human_len} rows", now.rows, total),
         };
         if last.replace(now).is_none_or(|last| last.pass != now.pass || last.rows > now.rows) {
-            set_style(&bar, template);
-            bar.update(|state| state.set_len(length));
-            bar.reset();
-            bar.set_message(now.pass);
+            // Any change to the bar may draw it, so the label comes with the style, which does not.
+            set_style(&bar, &format!("{} {{wide_bar}} {counts}, {{eta}} left", now.pass));
+            bar.update(|state| {
+                state.set_len(length);
+                state.set_pos(position);
+            });
+            bar.reset_eta();
         }
         bar.set_position(position);
     }
