@@ -4,11 +4,10 @@ use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 use super::paths::NameFields;
-use crate::log::guess::Guess;
-use crate::log::guess::hints::Part;
-use crate::log::{Format, Role};
-use crate::names;
-use crate::printable;
+use crate::log::Role;
+use crate::log::guess::{Guess, hints::Part};
+use crate::log::time::Timestamps;
+use crate::{names, printable};
 
 #[derive(Clone)]
 pub(super) struct Draft {
@@ -18,7 +17,6 @@ pub(super) struct Draft {
     pub labels: Option<Labels>,
     /// A `path_pattern` that the files' names would fit.
     pub name_fields: Option<NameFields>,
-    pub is_audio: bool,
     pub resamples: bool,
     pub skips_bad_rows: bool,
     /// Its size and hop.
@@ -83,14 +81,12 @@ impl fmt::Display for Held {
             return writeln!(f, "# [split]\n# test_files = [\"test/*.csv\"]");
         }
         writeln!(f, "[split]")?;
-        self.by.iter().try_for_each(|by| writeln!(f, "by = {}", quote(by)))?;
+        key(f, "by", self.by.as_deref().map(quote))?;
+        let if_any = |items: &[String]| (!items.is_empty()).then(|| list(items));
         for (at, split) in ["validation", "test"].into_iter().enumerate() {
-            for (key, items) in [("", &self.values[at]), ("_files", &self.files[at])] {
-                if !items.is_empty() {
-                    writeln!(f, "{split}{key} = {}", list(items))?;
-                }
-            }
-            self.lists[at].iter().try_for_each(|it| writeln!(f, "{split}_list = {}", quote(it)))?;
+            key(f, split, if_any(&self.values[at]))?;
+            key(f, &format!("{split}_files"), if_any(&self.files[at]))?;
+            key(f, &format!("{split}_list"), self.lists[at].as_deref().map(quote))?;
         }
         Ok(())
     }
@@ -112,94 +108,69 @@ pub(super) struct Sensor {
 
 impl fmt::Display for Draft {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let guess = &self.sensors[0].guess;
         writeln!(f, "# A recipe for `feedline build`. The columns are guesses: check them.")?;
         self.notes.iter().try_for_each(|note| writeln!(f, "# CHECK: {}", printable(note)))?;
         self.write_input(f)?;
+        self.write_labels(f)?;
         for sensor in &self.sensors[1..] {
             writeln!(f, "\n# Another sensor, whose logs pair with those above.\n[[input.join]]")?;
             sensor.write_files(f)?;
-            let pairs = sensor.channels.iter().zip(&sensor.guess.channels);
-            let pairs: Vec<_> = pairs
-                .map(|(ours, theirs)| format!("{} = {}", quote(ours), quote(theirs)))
-                .collect();
-            writeln!(f, "channels = {{ {} }}", pairs.join(", "))?;
+            writeln!(
+                f,
+                "channels = {}",
+                table(sensor.channels.iter().zip(&sensor.guess.channels))
+            )?;
             sensor.write_reading(f)?;
         }
-        for (column, value) in &self.sensors[0].guess.other_sensors {
-            writeln!(
-                f,
-                "\n# To join another sensor's rows, name its channels here and under [input]:"
+        for (column, value) in &guess.other_sensors {
+            f.write_str(
+                "\n# To join another sensor's rows, name its channels here and under [input]:\n",
             )?;
-            writeln!(f, "# [[input.join]]\n# where = {{ {} = {} }}", quote(column), quote(value))?;
+            writeln!(f, "# [[input.join]]\n# where = {}", table([(column, value)]))?;
             writeln!(f, "# channels = {{ name_for_the_model = \"column\" }}")?;
         }
-
         if let Some(Labels::Table { files, file, label }) = &self.labels {
+            writeln!(f, "\n# Each row labels a whole log.\n[annotations]")?;
             writeln!(
                 f,
-                "\n# Each row labels a whole log.\n[annotations]\nfiles = {}",
-                list(files)
+                "files = {}\nfile = {}\nlabel = {}",
+                list(files),
+                quote(file),
+                quote(label)
             )?;
-            writeln!(f, "file = {}\nlabel = {}", quote(file), quote(label))?;
         }
 
         let [size, hop] = self.window;
         writeln!(f, "\n[window]\n# In rows.\nsize = {size}\nhop = {hop}")?;
-        if let Some(rate_hz) = self.rate_hz.filter(|_| self.is_audio) {
+        if let Some(rate_hz) = self.rate_hz.filter(|_| guess.is_sound) {
             write_log_mel_hint(f, rate_hz)?;
         }
-        writeln!(
-            f,
-            "\n# Hold out whole subjects or files: overlapping windows are nearly copies."
+        f.write_str(
+            "\n# Hold out whole subjects or files: overlapping windows are nearly copies.\n",
         )?;
         write!(f, "{}", self.held)?;
-        if self.is_audio {
+        if guess.is_sound {
             return Ok(());
         }
-        writeln!(
-            f,
-            "\n# For a sensor that gives 16-bit counts: how many make one unit of the logs."
+        f.write_str(
+            "\n# For a sensor that gives 16-bit counts: how many make one unit of the logs.\n",
         )?;
+        let example = "# counts_per_unit = [a number for each channel, from the data sheet]";
         match &self.counts_per_unit {
             Some(counts) => writeln!(f, "[device]\ncounts_per_unit = {counts:?}"),
-            None => {
-                writeln!(
-                    f,
-                    "# [device]\n# counts_per_unit = [a number for each channel, from the data sheet]"
-                )
-            }
+            None => writeln!(f, "# [device]\n{example}"),
         }
     }
 }
 
 impl Draft {
-    fn channels(&self) -> impl Iterator<Item = &String> {
-        self.sensors.iter().flat_map(|sensor| &sensor.channels)
-    }
-
-    fn write_name_fields_hint(&self, f: &mut impl Write) -> fmt::Result {
-        let Some(NameFields { pattern, values }) = &self.name_fields else { return Ok(()) };
-        writeln!(f, "# Or take `label`, and `by` under [split], from the fields of this pattern.")?;
-        if self.sensors.len() > 1 {
-            writeln!(f, "# It takes the place of every `path_pattern` in this recipe.")?;
-        }
-        writeln!(f, "# path_pattern = {}", quote(pattern))?;
-        for (name, values) in values {
-            let more = if values.len() > 4 { " and more" } else { "" };
-            writeln!(
-                f,
-                "#   {name}: {}{more}",
-                list(values.iter().take(4).map(|v| names::shorten(v)))
-            )?;
-        }
-        Ok(())
-    }
-
     fn write_input(&self, f: &mut impl Write) -> fmt::Result {
         let (sensor, guess) = (&self.sensors[0], &self.sensors[0].guess);
         writeln!(f, "\n[input]")?;
         sensor.write_files(f)?;
-        writeln!(f, "# The model's input, in this order.\nchannels = {}", list(self.channels()))?;
+        let channels = self.sensors.iter().flat_map(|sensor| &sensor.channels);
+        writeln!(f, "# The model's input, in this order.\nchannels = {}", list(channels))?;
         let comment = match (self.rate_hz, &guess.time) {
             (None, _) => {
                 "The logs do not show their rate. Filters need it, and `replay` checks it."
@@ -213,47 +184,40 @@ impl Draft {
             None => writeln!(f, "# {comment}\n# rate_hz = the rows in a second")?,
         }
         sensor.write_reading(f)?;
-        if self.resamples {
-            writeln!(f, "resample = \"linear\"")?;
-        }
-        if let Some(frames) = guess.form.frames_per_row {
-            writeln!(f, "frames_per_row = {frames}")?;
-        }
-        if let Some(column) = guess.column(Role::Recording) {
-            writeln!(f, "recording = {}", quote(&column.name))?;
-        }
+        key(f, "resample", self.resamples.then(|| quote("linear")))?;
+        key(f, "frames_per_row", guess.form.frames_per_row)?;
+        key(f, "recording", guess.name_of(Role::Recording).as_deref().map(quote))?;
         if guess.table.as_ref().is_some_and(|table| table.blanks.breaks > 0) {
-            let value = match guess.blank_lines_between_recordings() {
-                None => "false".to_owned(),
-                Some(1) => "true".to_owned(),
-                Some(count) => count.to_string(),
-            };
             writeln!(f, "# Whether a blank line starts a new recording, or how many in a row do.")?;
-            writeln!(f, "split_at_blank_lines = {value}")?;
+            match guess.blank_lines_between_recordings() {
+                Some(count @ 2..) => writeln!(f, "split_at_blank_lines = {count}")?,
+                one => writeln!(f, "split_at_blank_lines = {}", one.is_some())?,
+            }
         }
-        if self.skips_bad_rows {
-            writeln!(
-                f,
-                "# Some rows cannot be read. Each is counted, and makes a gap.\nbad_rows = \"skip\""
-            )?;
-        }
-        if let Some(target) = &guess.target {
-            writeln!(f, "target = {}", list([target]))?;
-        }
-        let (what, key) = match &self.labels {
+        let bad_rows = "# Some rows cannot be read. Each is counted, and makes a gap.\nbad_rows";
+        key(f, bad_rows, self.skips_bad_rows.then(|| quote("skip")))?;
+        key(f, "target", guess.target.as_ref().map(|target| list([target])))
+    }
+
+    fn write_labels(&self, f: &mut impl Write) -> fmt::Result {
+        let (what, or_else, from) = match &self.labels {
             Some(Labels::Column(label)) => return writeln!(f, "label = {}", quote(label)),
             Some(Labels::Table { .. }) => return Ok(()),
-            Some(Labels::FolderName) => ("its folder", "label_from = \"folder_name\""),
-            Some(Labels::FileName) => {
-                ("its name up to the first dot", "label_from = \"file_name\"")
-            }
-            None => (
-                "its name up to the first dot, or by \"folder_name\"",
-                "# label_from = \"file_name\"",
-            ),
+            Some(Labels::FolderName) => ("its folder", ":\n", "folder_name"),
+            Some(Labels::FileName) => ("its name up to the first dot", ":\n", "file_name"),
+            None => ("its name up to the first dot", ", or by \"folder_name\":\n# ", "file_name"),
         };
-        writeln!(f, "# To label each file by {what}:\n{key}")?;
-        self.write_name_fields_hint(f)
+        writeln!(f, "# To label each file by {what}{or_else}label_from = \"{from}\"")?;
+        let Some(NameFields { pattern, values }) = &self.name_fields else { return Ok(()) };
+        writeln!(f, "# Or take `label`, and `by` under [split], from the fields of this pattern.")?;
+        if self.sensors.len() > 1 {
+            writeln!(f, "# It takes the place of every `path_pattern` in this recipe.")?;
+        }
+        writeln!(f, "# path_pattern = {}", quote(pattern))?;
+        values.iter().try_for_each(|(name, values)| {
+            let some = list(values.iter().take(4).map(|value| names::shorten(value)));
+            writeln!(f, "#   {name}: {some}{}", if values.len() > 4 { " and more" } else { "" })
+        })
     }
 }
 
@@ -261,9 +225,7 @@ impl Sensor {
     /// Writes `files`, and a comment that gives each column's role.
     fn write_files(&self, f: &mut impl Write) -> fmt::Result {
         writeln!(f, "files = {}", list(&self.files))?;
-        if let Some(pattern) = &self.pattern {
-            writeln!(f, "path_pattern = {}", quote(pattern))?;
-        }
+        key(f, "path_pattern", self.pattern.as_deref().map(quote))?;
         writeln!(f, "# The columns:")?;
         for alike in self.guess.columns.chunk_by(|a, b| a.reason == b.reason) {
             let names: Vec<_> =
@@ -281,62 +243,48 @@ impl Sensor {
 
     /// The keys that say how the logs are written.
     fn write_reading(&self, f: &mut impl Write) -> fmt::Result {
-        let Guess { form, time, counter, jitter, table, columns, .. } = &self.guess;
-        let mut key = |key: &str, value: Option<String>| {
-            value.map_or(Ok(()), |value| writeln!(f, "{key} = {value}"))
-        };
-        let format = form.format.map(|format| match format {
-            Format::Table => "table",
-            Format::Serial => "serial",
-            Format::JsonLines => "json_lines",
-        });
-        key("format", format.map(quote))?;
-        key("encoding", form.encoding.map(|encoding| quote(encoding.name())))?;
-        key("header_line", form.header_line.map(|line| line.to_string()))?;
-        let lacks_names =
-            table.as_ref().is_some_and(|table| !table.has_header) && form.frames_per_row.is_none();
-        let names = (lacks_names || form.columns.is_some())
-            .then(|| list(columns.iter().map(|column| &column.name)));
-        key(
-            "# The log's own names cannot be used. Rename its columns here, and where they are used.\ncolumns",
-            names,
-        )?;
-        let test = form.only_where.first();
-        key(
-            "where",
-            test.map(|(column, value)| format!("{{ {} = {} }}", quote(column), quote(value))),
-        )?;
-        key(
-            "time",
-            time.as_ref().map(|time| match &time.columns[..] {
-                [column] => quote(column),
-                columns => list(columns),
-            }),
-        )?;
-        key("time_unit", time.as_ref().and_then(|time| time.unit).map(|unit| quote(unit.name())))?;
-        key("time_format", time.as_ref().and_then(|time| time.format.as_deref()).map(quote))?;
-        key(
-            "# The clock is uneven or coarse: a row may be this many periods late.\njitter",
-            jitter.map(|jitter| jitter.min(1e6).to_string()),
-        )?;
-        key("counter", counter.as_deref().map(quote))
+        let Guess { form, time, counter, jitter, columns, .. } = &self.guess;
+        key(f, "format", form.format.and_then(|format| serde_json::to_string(&format).ok()))?;
+        key(f, "encoding", form.encoding.map(|encoding| quote(encoding.name())))?;
+        key(f, "header_line", form.header_line)?;
+        let lacks_names = self.guess.table.as_ref().is_some_and(|table| !table.has_header);
+        if lacks_names && form.frames_per_row.is_none() || form.columns.is_some() {
+            f.write_str("# The log's own names cannot be used. Rename its columns here, and where they are used.\n")?;
+            writeln!(f, "columns = {}", list(columns.iter().map(|column| &column.name)))?;
+        }
+        key(f, "where", form.only_where.first().map(|(column, value)| table([(column, value)])))?;
+        if let Some(Timestamps { columns, unit, format }) = time {
+            let names = if let [one] = &columns[..] { quote(one) } else { list(columns) };
+            writeln!(f, "time = {names}")?;
+            key(f, "time_unit", unit.map(|unit| quote(unit.name())))?;
+            key(f, "time_format", format.as_deref().map(quote))?;
+        }
+        let late = "# The clock is uneven or coarse: a row may be this many periods late.\njitter";
+        key(f, late, jitter.map(|jitter| jitter.min(1e6)))?;
+        key(f, "counter", counter.as_deref().map(quote))
     }
 }
 
 /// Spectra of 30 ms, every 20 ms, in windows of a second.
 fn write_log_mel_hint(f: &mut impl Write, rate_hz: f64) -> fmt::Result {
     let hop = (rate_hz / 50.0).round().min(1024.0);
-    writeln!(
-        f,
-        "\n# Most models of sound take log-mel. For that, use these in place of [window]:"
+    let size = (1.5 * hop).round();
+    f.write_str(
+        "\n# Most models of sound take log-mel. For that, use these in place of [window]:\n",
     )?;
-    writeln!(
-        f,
-        "# [[signal]]\n# step = \"log_mel\"\n# size = {}\n# hop = {hop}",
-        (1.5 * hop).round()
-    )?;
+    writeln!(f, "# [[signal]]\n# step = \"log_mel\"\n# size = {size}\n# hop = {hop}")?;
     writeln!(f, "# bands = 32\n# high_hz = {}", (0.475 * rate_hz).min(7500.0).floor())?;
     writeln!(f, "# [window]\n# size = 49\n# hop = 25\n# short = \"pad\"")
+}
+
+/// Writes a key, if it has a value.
+fn key(f: &mut impl Write, key: &str, value: Option<impl fmt::Display>) -> fmt::Result {
+    value.map_or(Ok(()), |value| writeln!(f, "{key} = {value}"))
+}
+
+fn table<'a>(pairs: impl IntoIterator<Item = (&'a String, &'a String)>) -> String {
+    let pairs = pairs.into_iter().map(|(key, value)| format!("{} = {}", quote(key), quote(value)));
+    format!("{{ {} }}", Vec::from_iter(pairs).join(", "))
 }
 
 /// Quotes `text` for TOML: as a JSON string, with unprintable characters also escaped.

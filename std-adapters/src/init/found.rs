@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::paths::name;
 use crate::files::{self, FileKind};
 use crate::log::guess::hints;
 use crate::log::sound_by_name;
@@ -61,11 +62,7 @@ impl Found {
 fn is_about(path: &Path) -> bool {
     let is_prose =
         |extension: &OsStr| PROSE.split(' ').any(|it| extension.eq_ignore_ascii_case(it));
-    is_named(path, ABOUT) || path.extension().is_some_and(is_prose)
-}
-
-fn is_named(path: &Path, words: &str) -> bool {
-    hints::has(&path.file_name().unwrap_or_default().to_string_lossy(), words)
+    hints::has(&name(path), ABOUT) || path.extension().is_some_and(is_prose)
 }
 
 /// The logs among `paths`, and the others. They are all the sound, or else all files with the
@@ -76,16 +73,15 @@ fn commonest_kind(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         return Ok(paths.iter().cloned().partition(is_sound));
     }
     let extension = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = name(path).to_lowercase();
         // An export from Edge Impulse may have both.
         name.trim_end_matches(".gz").rsplit_once('.').map(|(_, last)| last.replace("cbor", "json"))
     };
-    let may_be_log = |path: &&PathBuf| !is_about(path) && !is_named(path, LABELS);
+    let may_be_log = |path: &&PathBuf| !is_about(path) && !hints::has(&name(path), LABELS);
     let mut by_extension = BTreeMap::<_, Vec<_>>::new();
-    paths
-        .iter()
-        .filter(may_be_log)
-        .for_each(|it| by_extension.entry(extension(it)).or_default().push(it));
+    for path in paths.iter().filter(may_be_log) {
+        by_extension.entry(extension(path)).or_default().push(path);
+    }
     let mut kinds: Vec<_> = by_extension.into_iter().collect();
     kinds.sort_by_key(|(_, paths)| std::cmp::Reverse(paths.len()));
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::draft::{Held, Labels};
 use super::found::{Found, INFO_LABELS};
-use super::paths::{self, text};
+use super::paths::{self, name, text};
 use crate::log::guess::hints::{self, Part};
 use crate::log::{Body, Decimal, Form, List};
 use crate::names;
@@ -57,11 +57,8 @@ impl Layout {
 }
 
 fn common_folder(paths: &[PathBuf]) -> PathBuf {
-    let mut folders = paths[0].ancestors().skip(1);
-    folders
-        .find(|folder| paths.iter().all(|path| path.starts_with(folder)))
-        .unwrap_or(Path::new(""))
-        .into()
+    let has_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
+    paths[0].ancestors().skip(1).find(has_all).unwrap_or(Path::new("")).into()
 }
 
 /// Lists of held-out files, in the logs' folder or the one above.
@@ -80,13 +77,10 @@ fn lists(root: &Path) -> Held {
 
 /// The logs that their own paths hold out, or those of their tables.
 fn held_files(logs: &[PathBuf], root: &Path, tables: &[LabelTable]) -> Held {
-    let names = |path: &Path| {
-        let below = path.strip_prefix(root).unwrap_or(path);
-        Vec::from_iter(below.iter().map(|name| name.to_string_lossy().into_owned()))
-    };
+    let names = |log: &Path| Vec::from_iter(log.strip_prefix(root).unwrap_or(log).iter().map(text));
     let part_of = |log: &PathBuf| {
         let table = || tables.iter().find(|table| table.logs.contains(log));
-        let by_table = || hints::part_in(&table()?.path.file_name()?.to_string_lossy());
+        let by_table = || hints::part_in(&name(&table()?.path));
         names(log).iter().find_map(|name| hints::part_in(name)).or_else(by_table)
     };
     let parts: Vec<_> = logs.iter().map(part_of).collect();
@@ -107,11 +101,8 @@ fn held_files(logs: &[PathBuf], root: &Path, tables: &[LabelTable]) -> Held {
 /// The split by a column of `tables`: one of `train` and `test`, or else the last of the folds.
 fn held_rows(tables: &[LabelTable]) -> Option<Held> {
     let values = |name: &String| {
-        let columns = tables.iter().flat_map(|table| &table.columns);
-        columns
-            .filter(|column| column.0 == *name)
-            .flat_map(|column| column.1.clone())
-            .collect::<BTreeSet<_>>()
+        let columns = tables.iter().flat_map(|table| &table.columns).filter(|it| it.0 == *name);
+        BTreeSet::from_iter(columns.flat_map(|column| column.1.clone()))
     };
     let names = || tables[0].columns.iter().map(|column| &column.0);
     names().find_map(|name| Held::by_parts(name, &values(name))).or_else(|| {
@@ -123,7 +114,6 @@ fn held_rows(tables: &[LabelTable]) -> Option<Held> {
 
 /// Whether each folder holds a class, and not a subject or a take.
 fn are_in_class_folders(logs: &[PathBuf]) -> bool {
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let folders: BTreeSet<_> = logs.iter().filter_map(|log| log.parent()).map(name).collect();
     // Subjects and takes are numbered, and hold logs that are named after their classes.
     let letters = |name: &String| name.replace(|c: char| !c.is_alphabetic(), "").to_lowercase();
@@ -186,11 +176,8 @@ impl LabelTable {
         .ok()?;
         let named = |cell: &String| logs.get(cell.rsplit(['/', '\\']).next()?);
         let distinct = |at: usize| {
-            rows.iter()
-                .map(|row| &row[at])
-                .filter(|it| named(it).is_some())
-                .collect::<HashSet<_>>()
-                .len()
+            let cells = rows.iter().map(|row| &row[at]);
+            HashSet::<_>::from_iter(cells.filter(|it| named(it).is_some())).len()
         };
         let file = (0..names.len()).rev().max_by_key(|&at| distinct(at))?;
         rows.retain(|row| named(&row[file]).is_some());

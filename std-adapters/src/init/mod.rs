@@ -6,14 +6,14 @@ mod layout;
 mod paths;
 mod unlike;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::build::{RunLens, Trial};
 use crate::disk::toml_file;
 use crate::files::FileKind;
 use crate::log::guess::Guess;
-use crate::log::{self, Role, Schema, capture};
+use crate::log::{self, ColumnSummary, Role, Schema, capture};
 use crate::names;
 use crate::recipe::{MAX_WINDOW_SAMPLES, RATES_HZ, Settings};
 use crate::{Error, Finding, FindingKind, Result};
@@ -39,7 +39,7 @@ pub fn suggest(logs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Strin
         None => {
             let files = found.patterns.clone().unwrap_or_else(|| paths::shortened(&found.logs));
             let draft = draft(vec![sensor(files, &found.logs, None, "")?], &found)?;
-            if draft.labels.is_none() {
+            if matches!(draft.labels, None | Some(Labels::Column(_))) {
                 unlike::check_sensors(&found.logs, &draft.sensors[0].guess)?;
             }
             fitted(draft)?
@@ -94,15 +94,10 @@ fn sensor(
             .push("the clips differ in their channels, so each is mixed down to one".to_owned());
     }
     if guess.channels.is_empty() {
-        let reasons = guess
-            .columns
-            .iter()
-            .take(8)
-            .map(|c| format!("`{}` is {}", names::shorten(&c.name), c.reason));
-        let cause = format!(
-            "no column seems to hold a sensor's readings: {}",
-            reasons.collect::<Vec<_>>().join("; ")
-        );
+        let reason =
+            |it: &ColumnSummary| format!("`{}` is {}", names::shorten(&it.name), it.reason);
+        let reasons = Vec::from_iter(guess.columns.iter().take(8).map(reason)).join("; ");
+        let cause = format!("no column seems to hold a sensor's readings: {reasons}");
         return Err(Error::data(cause).in_file(&paths[0]));
     }
     let (word, channels) = (word.to_lowercase(), guess.channels.clone());
@@ -111,15 +106,12 @@ fn sensor(
 
 fn draft(sensors: Vec<Sensor>, found: &Found) -> Result<Draft> {
     let Sensor { guess, paths, .. } = &sensors[0];
-    let name = |role| guess.column(role).map(|column| column.name.clone());
-    let subjects = guess.column(Role::Subject).and_then(|column| column.values.as_ref());
     let Layout { labels, held, mut notes } = Layout::of(paths, found);
-    let by_column = |(name, values): (String, &BTreeMap<String, u64>)| {
-        Held::by_parts(&name, values.keys())
-            .or_else(|| Some(Held::by_value(&name, values.keys().next_back()?)))
-    };
-    let own = || name(Role::Subject).zip(subjects).and_then(by_column).unwrap_or_default();
-    let labels = name(Role::Label).map(Labels::Column).or(labels);
+    let own = guess.column(Role::Subject).and_then(|ColumnSummary { name, values, .. }| {
+        let mut values = values.as_ref()?.keys();
+        Held::by_parts(name, values.clone()).or(Some(Held::by_value(name, values.next_back()?)))
+    });
+    let labels = guess.name_of(Role::Label).map(Labels::Column).or(labels);
     if labels == Some(Labels::FolderName) {
         notes.push("each log's folder is taken for its class".to_owned());
     }
@@ -135,12 +127,11 @@ fn draft(sensors: Vec<Sensor>, found: &Found) -> Result<Draft> {
     Ok(Draft {
         rate_hz: rate_hz.and_then(rounded).filter(|hz| RATES_HZ.contains(hz)),
         labels,
-        held: if held.is_empty() { own() } else { held },
+        held: if held.is_empty() { own.unwrap_or_default() } else { held },
         counts_per_unit: counts
             .map(|scales| scales.iter().map(|scale| scale.counts_per_unit()).collect()),
         notes: sensors.iter().flat_map(|sensor| sensor.guess.notes.clone()).chain(notes).collect(),
         name_fields: paths::name_fields(paths),
-        is_audio: guess.is_sound,
         resamples: sensors.len() > 1 && guess.time.is_some(),
         skips_bad_rows: false,
         window: [1, 1],
@@ -150,19 +141,12 @@ fn draft(sensors: Vec<Sensor>, found: &Found) -> Result<Draft> {
 
 /// `sensors`, in which clashing channel names have got the sensor's name as a prefix.
 fn with_own_names(mut sensors: Vec<Sensor>) -> Vec<Sensor> {
-    for place in 1..sensors.len() {
-        let (before, rest) = sensors.split_at_mut(place);
-        let is_taken = |name: &String| {
-            let bare = names::split_unit(name).0;
-            before
-                .iter()
-                .flat_map(|other| &other.channels)
-                .any(|other| names::split_unit(other).0 == bare)
-        };
-        let Sensor { channels, word, .. } = &mut rest[0];
-        if channels.iter().any(is_taken) {
+    let (mut taken, bare) = (HashSet::new(), |name: &String| names::split_unit(name).0.to_owned());
+    for Sensor { channels, word, .. } in &mut sensors {
+        if channels.iter().any(|name| taken.contains(&bare(name))) {
             channels.iter_mut().for_each(|name| *name = format!("{word} {name}"));
         }
+        taken.extend(channels.iter().map(bare));
     }
     sensors
 }
@@ -228,20 +212,14 @@ fn mend(draft: Draft, first: Error) -> Result<(Draft, Trial)> {
     // What a data set says of its own labels and splits is no guess, and is never given up.
     let has_label = draft.labels.as_ref().is_some_and(|it| !matches!(it, Labels::Table { .. }));
     let has_split = draft.held.is_guessed;
+    let without_split = |draft: &Draft| Draft { held: Held::default(), ..draft.clone() };
     let without_label = Draft { labels: None, ..draft.clone() };
+    let may_resample = draft.sensors[0].guess.table.is_none();
     let ways = [
-        (
-            draft.sensors[0].guess.table.is_none(),
-            "is resampled",
-            Draft { resamples: true, ..draft.clone() },
-        ),
-        (has_split, "has no split", Draft { held: Held::default(), ..draft.clone() }),
+        (may_resample, "is resampled", Draft { resamples: true, ..draft.clone() }),
+        (has_split, "has no split", without_split(&draft)),
         (has_label, "has no label", without_label.clone()),
-        (
-            has_label && has_split,
-            "has no label or split",
-            Draft { held: Held::default(), ..without_label },
-        ),
+        (has_label && has_split, "has no label or split", without_split(&without_label)),
     ];
     for (_, change, mut mended) in ways.into_iter().filter(|way| way.0) {
         if let Ok(trial) = attempt(&mended) {

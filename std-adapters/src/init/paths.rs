@@ -15,6 +15,10 @@ pub(super) fn text(path: impl AsRef<Path>) -> String {
     path.as_ref().to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
+pub(super) fn name(path: &Path) -> String {
+    text(path.file_name().unwrap_or_default())
+}
+
 /// Patterns that match exactly `paths`: one for all if possible, else one per folder, else the
 /// paths themselves.
 pub(super) fn shortened(paths: &[PathBuf]) -> Vec<String> {

@@ -50,6 +50,7 @@ pub struct ColumnSummary {
     pub bad_cells: u64,
     /// Each value with its number of rows, if there are at most 64.
     pub values: Option<BTreeMap<String, u64>>,
+    pub(crate) mean: f64,
 }
 
 /// What a column seems to be for, going by its values, with its name as a hint.
@@ -150,6 +151,15 @@ impl LogSummary {
 impl ColumnSummary {
     pub(super) fn new(name: &str, role: Role, reason: &str) -> Self {
         let (name, reason) = (name.to_owned(), reason.to_owned());
-        Self { name, role, reason, range: None, whole_range: None, bad_cells: 0, values: None }
+        Self {
+            name,
+            role,
+            reason,
+            range: None,
+            whole_range: None,
+            bad_cells: 0,
+            values: None,
+            mean: 0.0,
+        }
     }
 }

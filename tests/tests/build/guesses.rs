@@ -172,14 +172,14 @@ fn clocks_and_counters_are_never_channels() {
 
 #[test]
 fn the_recipe_accounts_for_every_column() {
-    let header = "Date,Note,Label,Spare,x,y,z,Spare,hr,pressure,output_Hz,t_ms,uuid\n";
+    let header = "Date,Note,Label,Spare,x,y,z,Spare,hr,status,output_Hz,t_ms,uuid\n";
     let log = lines(header, |row| {
         let (rate, pulse) = (
             25.0 + (row % 3) as f64 / 100.0,
             if row % 10 == 0 { row.to_string() } else { "NaN".into() },
         );
         format!(
-            "2024-03-05,ok,,0,{},0,{pulse},\"1,01{}.5\",{rate},{},id{row}",
+            "2024-03-05,ok,,0,{},0,{pulse},0x{:x},{rate},{},id{row}",
             axes(row, ","),
             row % 7,
             row * 40
@@ -195,7 +195,7 @@ fn the_recipe_accounts_for_every_column() {
             "\"Spare\": left out: it is the same in every row",
             "\"x\", \"y\", \"z\": a channel",
             "\"hr\": left out: most of its cells have no value",
-            "\"pressure\": left out: its numbers have thousands separators",
+            "\"status\": left out: its cells start as numbers do",
             "\"output_Hz\": left out: it tells how fast the rows came",
             "\"t_ms\": the time",
             "\"uuid\": left out: it is text",
@@ -366,15 +366,30 @@ fn each_sensor_may_print_a_line_of_its_own() {
 }
 
 #[test]
-fn a_column_that_may_be_meant_as_readings_is_not_left_out_in_silence() {
-    let log = lines("x,y,z,p,q\n", |row| {
-        format!("{},\"1,01{}.5\",{}g", axes(row, ","), row % 7, row % 5)
-    });
-    let init = Project::with([("log.csv", log)]).feedline("init log.csv");
-    assert_says(
-        init.stderr,
-        &["warning: `p` is left out", "thousands", "warning: `q` is left out"],
-    );
+fn a_column_that_may_be_readings_stops_init() {
+    type Spell = fn(usize) -> String;
+    let columns: [(&str, Spell, &str); 6] = [
+        (
+            "x,y,z,p\n",
+            |row| format!("\"1,01{}.5\"", row % 7),
+            "`1,010.5`, could be text, or readings",
+        ),
+        ("x,y,z,p\n", |row| format!("\"1,01{}\"", row / 24), "`decimal`"),
+        ("x,y,z,p\n", |row| format!("{} hPa", 990 + row % 5), "`990 hPa`"),
+        ("x,y,z,p\n", |row| format!("0.{}-", 1 + row % 5), "`0.1-`"),
+        ("", |row| (21 + row / 12 % 3).to_string(), "21 to 23, could be labels, or a slow reading"),
+        ("", |row| format!("{},-6{}", ["go", "up"][row / 24], row / 12 % 2), "`column5`"),
+    ];
+    let log = |header, spell: Spell| lines(header, |row| axes(row, ",") + "," + &spell(row));
+    for (header, spell, says) in columns {
+        let project = Project::with([("log.csv", log(header, spell).repeat(2))]);
+        let init = project.feedline("init log.csv");
+        assert_eq!(init.status, 1, "{}", init.stdout);
+        assert_says(init.stderr, &[says]);
+    }
+    assert_reads(log("x,y,z,p\n", |_| "\"1,000\"".into()), &["the same in every row"]);
+    assert_reads(log("x,y,z,p\n", |row| ["1a", "2c"][row / 24].into()), &["label = \"p\""]);
+    assert_reads(log("x,y,z,p\n", |row| format!("{row:04}.jpg")), &["CHECK: `p` is left out"]);
 }
 
 #[test]

@@ -384,6 +384,37 @@ fn init_stops_where_two_readings_give_different_data() {
 }
 
 #[test]
+fn init_tells_two_sensors_from_two_takes_though_their_clocks_start_at_0() {
+    // Each is a log's mean reading and its label. The readings vary by 1 about that mean.
+    let project = |names: [&'static str; 2], logs: [([f64; 3], &str); 2], has_clock: bool| {
+        let log = |seed: usize| {
+            let (means, label) = logs[seed];
+            table(
+                if has_clock { "time_ms,x,y,z,label" } else { "k,x,y,z,label" },
+                (0..80).map(|row| {
+                    let wave = |axis: usize| ((row * (2 + axis + 3 * seed)) as f64 / 9.0).sin();
+                    let [x, y, z] = [0, 1, 2].map(|axis| means[axis] + wave(axis));
+                    let label = if label.is_empty() { ["go", "up"][row / 40] } else { label };
+                    format!("{},{x:.3},{y:.3},{z:.3},{label}", 20 * row * usize::from(has_clock))
+                }),
+            )
+        };
+        Project::with([(names[0], log(0)), (names[1], log(1))])
+    };
+    let (flat, upright, still) = ([0.0, 0.0, 9.8], [9.8, 0.0, 0.0], [0.0; 3]);
+    for (names, has_clock) in [(["a.csv", "b.csv"], true), (["s1.csv", "s2.csv"], false)] {
+        for label in ["", "go"] {
+            let two_sensors = project(names, [(still, label), (flat, label)], has_clock);
+            assert_init_stops(&two_sensors, ".", &[names[0], names[1], "or two sensors"]);
+        }
+        for takes in [[(flat, ""), (upright, "")], [(still, ""); 2], [(flat, "go"), (still, "up")]]
+        {
+            assert_eq!(init(&project(names, takes, has_clock), ".").recordings, 2);
+        }
+    }
+}
+
+#[test]
 fn init_joins_every_output_of_a_phones_sensors() {
     let project = Project::with([("calm/Metadata.csv", "version,device\n3,Pixel\n")]);
     let sensors = ["Accelerometer", "AccelerometerUncalibrated", "Gyroscope"];

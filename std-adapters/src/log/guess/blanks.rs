@@ -9,7 +9,7 @@ const MAX_PLACES: usize = 4096;
 const SHORTEST_RECORDING: u64 = 8;
 
 /// The end of a log ends a recording, as if it were this many blank lines.
-const END: u64 = u64::MAX;
+pub(super) const END: u64 = u64::MAX;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Blanks {
@@ -25,10 +25,6 @@ impl Blanks {
         if self.places.len() < MAX_PLACES {
             self.places.push((rows_before, lines));
         }
-    }
-
-    pub(super) fn end_log(&mut self, rows: u64) {
-        self.add(rows, END);
     }
 
     /// How many consecutive blank lines seem to start a recording: the smallest count at which two

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::blanks::Blanks;
+use super::blanks::{self, Blanks};
 use super::hints;
 use crate::Result;
 use crate::log::number::{Decimal, is_missing};
@@ -27,6 +27,8 @@ pub(super) struct Census {
     pub blanks: Blanks,
     /// The first rows of the first log.
     pub sample: Vec<Record>,
+    /// The bytes that the sample may still grow by.
+    room: usize,
 }
 
 #[derive(Clone, Default)]
@@ -42,7 +44,7 @@ pub(super) struct Values {
     pub range: Option<[f64; 2]>,
     whole_range: Option<[i64; 2]>,
     pub has_fractions: bool,
-    pub sum: f64,
+    sum: f64,
     /// Counts over pairs of consecutive values within a log: all pairs, then each kind of change.
     pub steps: u64,
     pub changes: u64,
@@ -67,12 +69,20 @@ impl Census {
     fn new(names: &[String], has_header: bool, decimal: Decimal) -> Self {
         let new = |name: &String| Values { name: name.clone(), ..Values::default() };
         let (columns, blanks) = (names.iter().map(new).collect(), Blanks::default());
-        Self { rows: 0, columns, has_header, decimal, blanks, sample: Vec::new() }
+        Self {
+            rows: 0,
+            columns,
+            has_header,
+            decimal,
+            blanks,
+            sample: Vec::new(),
+            room: SAMPLE_BYTES,
+        }
     }
 
     /// Of logs that have typed columns, whose cells are judged as text would be.
     pub fn of_sources(paths: &[PathBuf], form: &Form) -> Result<Self> {
-        let (mut census, mut room) = (None::<Self>, SAMPLE_BYTES);
+        let mut census = None::<Self>;
         for path in paths.iter().step_by(paths.len().div_ceil(MAX_LOGS)) {
             let Some(mut source) = formats::source(path)? else { continue };
             let names = source.schema().names.clone();
@@ -85,12 +95,11 @@ impl Census {
                 for row in 0..block.rows() {
                     let row = Record::of_cells(block.columns.iter().map(|it| it.cell(row).text()));
                     if filter.as_ref().is_none_or(|filter| filter.keeps(&row)) {
-                        census.add(&row, Decimal::Point, false, &mut room);
+                        census.add(&row, Decimal::Point, false);
                     }
                 }
             }
-            census.columns.iter_mut().for_each(Values::end_run);
-            room = 0;
+            census.end_log();
         }
         Ok(census.unwrap_or_else(|| Self::new(&[], true, Decimal::Point)))
     }
@@ -103,7 +112,6 @@ impl Census {
         // Ignore errors in the other logs: the recipe's dry run will report them.
         let others = paths.iter().step_by(paths.len().div_ceil(MAX_LOGS)).skip(1);
         let others = others.filter_map(|path| Table::open(path, form, &[]).ok());
-        let mut room = SAMPLE_BYTES;
         for (table, pieces) in [(first.clone(), pieces)].into_iter().chain(others) {
             if table.layout.names != layout.names {
                 continue;
@@ -117,42 +125,43 @@ impl Census {
                     if let Some(count @ 1..) = blanks.replace(0) {
                         census.blanks.add(census.rows, count);
                     }
-                    census.add(
-                        row.record(),
-                        table.layout.decimal,
-                        row.check_width().is_err(),
-                        &mut room,
-                    );
+                    census.add(row.record(), table.layout.decimal, row.check_width().is_err());
                 }
             })?;
-            census.columns.iter_mut().for_each(Values::end_run);
-            census.blanks.end_log(census.rows);
-            room = 0;
+            census.end_log();
         }
         Ok(census)
     }
 
-    /// `room` is the bytes that the sample may still grow by.
-    fn add(&mut self, row: &Record, decimal: Decimal, is_short: bool, room: &mut usize) {
+    fn end_log(&mut self) {
+        self.columns.iter_mut().for_each(Values::end_run);
+        self.blanks.add(self.rows, blanks::END);
+        self.room = 0;
+    }
+
+    fn add(&mut self, row: &Record, decimal: Decimal, is_short: bool) {
         self.rows += 1;
         // Skip a malformed or too wide row, since its cells may be in the wrong columns.
-        let is_whole = row.fault.is_none() && row.width() <= self.columns.len();
-        if !is_whole {
+        if row.fault.is_some() || row.width() > self.columns.len() {
             return;
         }
         for (at, column) in self.columns.iter_mut().enumerate() {
             // A row that lacks cells is a bad one, or another sensor's. Only that sensor's name counts.
-            let is_reading = || {
-                decimal.parse(row.cell(at)).is_some() && !hints::has(&column.name, hints::SOURCE)
-            };
+            let is_reading =
+                || decimal.parse(row.cell(at)).is_some() && !column.is_named(hints::SOURCE);
             if !(is_short && is_reading()) {
                 column.add(row.cell(at), decimal);
             }
         }
-        if *room > 0 && self.sample.len() < SAMPLE_ROWS {
-            *room = room.saturating_sub(row.cells().map(|cell| cell.len() + 16).sum());
+        if self.room > 0 && self.sample.len() < SAMPLE_ROWS {
+            self.room = self.room.saturating_sub(row.cells().map(|cell| cell.len() + 16).sum());
             self.sample.push(row.clone());
         }
+    }
+
+    /// Whether it has so many columns that a row may be a whole recording.
+    pub fn is_wide(&self) -> bool {
+        self.columns.len() >= 24
     }
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
@@ -228,6 +237,18 @@ impl Values {
         self.numbers > self.texts
     }
 
+    pub fn varies(&self) -> bool {
+        self.is_numeric() && !self.is_constant()
+    }
+
+    pub fn is_named(&self, words: &str) -> bool {
+        hints::has(&self.name, words)
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.sum / self.numbers as f64
+    }
+
     pub fn is_constant(&self) -> bool {
         match self.range.filter(|_| self.is_numeric()) {
             Some([min, max]) => min == max,
@@ -241,7 +262,7 @@ impl Values {
         missing as f64 / (self.numbers + self.texts + self.missing).max(1) as f64
     }
 
-    pub fn describe(&self, role: Role, reason: &str) -> ColumnSummary {
+    pub fn describe(&self, name: &str, role: Role, reason: &str) -> ColumnSummary {
         let is_numeric = self.is_numeric();
         let values =
             self.listed().map(|values| values.iter().map(|(value, of)| (value.clone(), of.rows)));
@@ -249,8 +270,9 @@ impl Values {
             range: self.range.filter(|_| is_numeric),
             whole_range: self.whole_range.filter(|_| is_numeric && !self.has_fractions),
             bad_cells: if is_numeric { self.texts + self.missing } else { self.empty },
+            mean: self.mean(),
             values: values.map(Iterator::collect),
-            ..ColumnSummary::new(&self.name, role, reason)
+            ..ColumnSummary::new(name, role, reason)
         }
     }
 }

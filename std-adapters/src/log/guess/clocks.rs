@@ -24,6 +24,16 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
+    /// `None` if `times` have no rhythm, forwards or backwards.
+    fn new(places: Vec<usize>, mut times: Vec<i128>) -> Option<Self> {
+        let forwards = Rhythm::of(&times);
+        times.reverse();
+        let (rhythm, runs_backwards) =
+            (forwards.or_else(|| Rhythm::of(&times))?, forwards.is_none());
+        let (unit, format, note) = (None, None, None);
+        Some(Self { places, unit, format, rhythm, runs_backwards, is_certain: true, note })
+    }
+
     pub fn timestamps(&self, names: &[String]) -> Timestamps {
         let columns = self.places.iter().map(|&place| names[place].clone()).collect();
         Timestamps { columns, unit: self.unit, format: self.format.clone() }
@@ -50,7 +60,7 @@ pub(super) fn is_of_sensor(column: &Values) -> bool {
 
 /// Whether nearly every step adds 1.
 pub(super) fn counts(column: &Values) -> bool {
-    let least = if hints::has(&column.name, hints::COUNTER) { 2 } else { CONVINCING_STEPS };
+    let least = if column.is_named(hints::COUNTER) { 2 } else { CONVINCING_STEPS };
     column.is_numeric()
         && !column.has_fractions
         && column.rises_by_one >= least
@@ -69,13 +79,6 @@ pub(super) fn find(census: &Census, stated_hz: Option<f64>) -> Vec<Candidate> {
         (clock.runs_backwards, !clock.is_certain, unevenness(clock), clock.note.is_some())
     });
     clocks
-}
-
-/// The rhythm of `times`, and whether they had to be reversed to find it.
-fn rhythm_of(mut times: Vec<i128>) -> Option<(Rhythm, bool)> {
-    let forwards = Rhythm::of(&times).map(|rhythm| (rhythm, false));
-    times.reverse();
-    forwards.or_else(|| Some((Rhythm::of(&times)?, true)))
 }
 
 fn of_numbers(census: &Census, place: usize, stated_hz: Option<f64>) -> Option<Candidate> {
@@ -101,9 +104,9 @@ fn of_numbers(census: &Census, place: usize, stated_hz: Option<f64>) -> Option<C
 
     // The unit is not known yet, so parse as seconds. `step` is then in the column's own unit.
     let times = census.cells(place).filter_map(|cell| TimeUnit::S.parse(cell, census.decimal));
-    let (mut rhythm, runs_backwards) = rhythm_of(times.collect())?;
-    let step = rhythm.period / SECOND;
-    if !is_certain && (runs_backwards || census.has_header && rhythm.unevenness > 0.1) {
+    let mut clock = Candidate::new(vec![place], times.collect())?;
+    let step = clock.rhythm.period / SECOND;
+    if !is_certain && (clock.runs_backwards || census.has_header && clock.rhythm.unevenness > 0.1) {
         return None;
     }
     let rate_in = |unit: TimeUnit| SECOND / unit.nanoseconds() as f64 / step;
@@ -127,7 +130,7 @@ fn of_numbers(census: &Census, place: usize, stated_hz: Option<f64>) -> Option<C
         .or(in_days)
         .or(TimeUnit::ALL.into_iter().find(|&unit| rate_in(unit) > 1.0))
         .unwrap_or(TimeUnit::Ns);
-    rhythm.period = step * unit.nanoseconds() as f64;
+    clock.rhythm.period = step * unit.nanoseconds() as f64;
     let note = known.is_none().then(|| {
         format!(
             "`{}` is taken for a time in {}, going only by its steps",
@@ -135,15 +138,7 @@ fn of_numbers(census: &Census, place: usize, stated_hz: Option<f64>) -> Option<C
             unit.name()
         )
     });
-    Some(Candidate {
-        places: vec![place],
-        unit: Some(unit),
-        format: None,
-        rhythm,
-        runs_backwards,
-        is_certain,
-        note,
-    })
+    Some(Candidate { unit: Some(unit), is_certain, note, ..clock })
 }
 
 fn of_text(census: &Census, place: usize) -> Option<Candidate> {
@@ -163,16 +158,7 @@ fn of_text(census: &Census, place: usize) -> Option<Candidate> {
         let cells: Vec<_> =
             census.sample.iter().filter(|row| !row.cell(place).is_empty()).map(join).collect();
         let (format, times, note) = read_times(&cells)?;
-        let (rhythm, runs_backwards) = rhythm_of(times)?;
-        Some(Candidate {
-            places,
-            unit: None,
-            format,
-            rhythm,
-            runs_backwards,
-            is_certain: true,
-            note,
-        })
+        Some(Candidate { format, note, ..Candidate::new(places, times)? })
     })
 }
 
@@ -194,18 +180,10 @@ fn read_times(cells: &[String]) -> Option<(Option<String>, Vec<i128>, Option<Str
     let other = time_formats::swapped(format).map(|other| (read(&other), other));
     let span = |times: &[i128]| times.windows(2).map(|two| two[0].abs_diff(two[1])).sum::<u128>();
     // The order of day and month matters only if the date changes within the log.
-    match other.filter(|(others, _)| others.len() == times.len() && span(others) != span(&times)) {
-        None => Some((Some(format.clone()), times, None)),
-        Some((others, other)) => {
-            let (format, times) = if span(&others) < span(&times) {
-                (other, others)
-            } else {
-                (format.clone(), times)
-            };
-            let note = format!(
-                "day and month could be either way round; `{format}` gives the shorter log"
-            );
-            Some((Some(format), times, Some(note)))
-        }
-    }
+    let other = other.filter(|(of, _)| of.len() == times.len() && span(of) != span(&times));
+    let is_unclear = other.is_some();
+    let (times, format) =
+        other.filter(|of| span(&of.0) < span(&times)).unwrap_or((times, format.clone()));
+    let note = format!("day and month could be either way round; `{format}` gives the shorter log");
+    Some((Some(format), times, is_unclear.then_some(note)))
 }

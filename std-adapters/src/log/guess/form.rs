@@ -45,16 +45,9 @@ pub(super) fn guess(path: &Path, guess: &mut Guess) -> Result<Vec<Record>> {
     }
     let first_line = table.layout.first_line;
     records.retain(|record| record.line < first_line);
-    let preamble = lines.iter().take(first_line as usize - 1).enumerate();
-    let is_header = |place: usize| {
-        table
-            .layout
-            .header
-            .as_ref()
-            .is_some_and(|h| h.line == place as u64 + 1 && guess.form.columns.is_none())
-    };
-    let preamble: Vec<_> =
-        preamble.filter(|(place, _)| !is_header(*place)).map(|(_, line)| line.as_str()).collect();
+    let header = table.layout.header.as_ref().filter(|_| guess.form.columns.is_none());
+    let preamble = (1..first_line).zip(&lines).filter(|it| header.is_none_or(|of| of.line != it.0));
+    let preamble: Vec<_> = preamble.map(|(_, line)| line.as_str()).collect();
     guess.rate_hz = guess.rate_hz.or_else(|| stated_rate(&preamble.join("\n")));
     Ok(records)
 }

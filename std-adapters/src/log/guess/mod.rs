@@ -64,27 +64,13 @@ impl Guess {
     pub fn of(paths: &[PathBuf]) -> Result<Self> {
         let first = paths.first().ok_or_else(|| Error::config("no log was given"))?;
         let guess = match stated(first)? {
-            None => Self::of_tables(paths, true),
-            Some(Schema { channels: None, .. }) => Self::of_tables(paths, false),
-            Some(Schema {
-                channels: Some(count),
-                names: mut channels,
-                rate_hz,
-                sound_bits,
-                ..
-            }) => {
-                channels.truncate(count);
-                let columns = channels
-                    .iter()
-                    .map(|name| ColumnSummary::new(name, Role::Channel, "a channel"));
-                Ok(Self {
-                    columns: columns.collect(),
-                    channels,
-                    rate_hz,
-                    is_sound: sound_bits.is_some(),
-                    ..Self::default()
-                })
+            Some(Schema { channels: Some(count), names, rate_hz, sound_bits, .. }) => {
+                let (channels, is_sound) = (names[..count].to_vec(), sound_bits.is_some());
+                let column = |name: &String| ColumnSummary::new(name, Role::Channel, "a channel");
+                let columns = channels.iter().map(column).collect();
+                Ok(Self { columns, channels, rate_hz, is_sound, ..Self::default() })
             }
+            schema => Self::of_tables(paths, schema.is_none()),
         };
         guess.map_err(|error| error.in_file(first))
     }
@@ -107,20 +93,23 @@ impl Guess {
         self.columns.iter().find(|column| column.role == role)
     }
 
+    pub fn name_of(&self, role: Role) -> Option<String> {
+        self.column(role).map(|column| column.name.clone())
+    }
+
     pub fn blank_lines_between_recordings(&self) -> Option<u64> {
         self.table.as_ref()?.blanks.between_recordings()
     }
 
     /// A request that reads the log as guessed, and skips bad rows.
     pub(super) fn request(&self) -> Request {
-        let name = |role| self.column(role).map(|column| column.name.clone());
         Request {
             form: self.form.clone(),
             channels: self.channels.clone(),
             keys: Keys {
-                recording: name(Role::Recording),
-                subject: name(Role::Subject),
-                label: name(Role::Label),
+                recording: self.name_of(Role::Recording),
+                subject: self.name_of(Role::Subject),
+                label: self.name_of(Role::Label),
             },
             is_label_optional: false,
             are_groups_optional: false,

@@ -42,18 +42,17 @@ fn by_name(census: &Census) -> Option<Vec<(usize, String)>> {
             |value: &&super::census::Listed| value.runs >= 4 && value.rows <= 4 * value.runs;
         let brief = values.values().filter(is_brief).count();
         let sensors = values.keys().filter(|value| hints::sensor_in(value).is_some()).count();
-        let is_named = hints::has(&column.name, hints::SOURCE) && !column.has_fractions;
+        let is_named = column.is_named(hints::SOURCE) && !column.has_fractions;
         // With one reading in each row, only such a column can say what it is a reading of.
         let is_reading = |other: &&Values| other.is_numeric() && !clocks::rises_steadily(other);
         let is_alone = census.columns.iter().filter(is_reading).count() == 1;
-        let says_what =
-            is_alone && !column.is_numeric() && hints::has(&column.name, hints::QUANTITY);
+        let says_what = is_alone && !column.is_numeric() && column.is_named(hints::QUANTITY);
         let leads = census.columns[..place].iter().all(clocks::rises_steadily);
         let takes_turns = (leads || is_alone)
             && !column.is_numeric()
             && brief == values.len()
-            && census.columns.len() < 24;
-        if hints::has(&column.name, hints::LABEL)
+            && !census.is_wide();
+        if column.is_named(hints::LABEL)
             || !(is_named && brief > 0
                 || sensors >= 2 && (is_named || brief > 0)
                 || takes_turns
@@ -79,10 +78,7 @@ fn by_name(census: &Census) -> Option<Vec<(usize, String)>> {
 /// For logs in which each row fills only one sensor's columns: the first column of each sensor.
 fn by_filled_cells(census: &Census) -> Option<Vec<(usize, String)>> {
     let is_reading = |(_, column): &(usize, &Values)| {
-        column.is_numeric()
-            && !column.is_constant()
-            && !clocks::rises_steadily(column)
-            && 4 * column.changes > column.steps
+        column.varies() && !clocks::rises_steadily(column) && 4 * column.changes > column.steps
     };
     let readings: Vec<_> = census.columns.iter().enumerate().filter(is_reading).collect();
     if readings.iter().any(|(_, column)| column.share_missing() < 0.1) {
