@@ -9,6 +9,23 @@
 //! assert!((2..12).contains(&words.id("maybe")));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Limits
+//!
+//! | What | Limit | Beyond it |
+//! |---|---|---|
+//! | Precision and width of a number | 255 and 65,535 | cannot be written |
+//! | Rank of a `Summary` | 64 | `TextError::BadShape` |
+//! | Strings made by `text::each` | 4 GiB a tensor | `TextError::TooLarge` |
+//!
+//! # Differences from TensorFlow
+//!
+//! | Case | TensorFlow | feedline |
+//! |---|---|---|
+//! | A negative length in `substr` | the rest | pass `usize::MAX` |
+//! | A subnormal float, in `as_string` or `format` | prints as zero, since its threads flush those | its digits, as `printf` gives them |
+//! | `format` of a shape such as `[5,0]` | `[`, a line break and ` ...]` | `[]`, as for every empty tensor |
+//! | The fingerprint without the standard library | | the caller passes a hash function |
 
 pub use feedline_alloc::text::*;
 

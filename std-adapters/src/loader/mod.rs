@@ -31,6 +31,27 @@
 //! assert_eq!(loader.resume("run/loader").batch(4)?.count(), 8);
 //! # Ok::<(), feedline::Error>(())
 //! ```
+//!
+//! # Differences from TensorFlow
+//!
+//! | Case | TensorFlow | feedline |
+//! |---|---|---|
+//! | A file cut in a header, or a compressed stream without its end | a clean end | `Truncated`, after every whole record |
+//! | A flipped byte | an offset but no file name; the rest of the file is lost | file, record and offset; skipping finds the next good record |
+//! | Compression | named by the caller | recognised; joined streams are all read; an empty `.gz` file is an error |
+//! | A huge stated length | can crash | refused above the record limit, before any allocation |
+//! | An error in the middle of a batch | the records before it are lost | they come as a short batch; with `Remainder::Drop` they stay ahead of the checkpoint |
+//! | Unusual but valid protobuf: split lists, unknown fields, a repeated key without a kind | values dropped, or an error | read by protobuf's rules |
+//! | Sparse indices and ragged partitions | unchecked by default | checked in every record |
+//! | Row splits | int32 by default | int64 |
+//! | Sharding by record | divides whole batches, after shuffling, so unseeded workers overlap | divides records, before shuffling |
+//! | Fewer files than workers | some workers fail and others get nothing | `Auto` shards by record; `File` is one error on every worker |
+//! | Shuffled order | `Dataset.shuffle`'s | `RandomShuffleQueue`'s |
+//! | A sparse feature's spec | keeps a known width from a sparse source | `[?, ?]`, unless it has a shape and `index=` |
+//! | An iterator's checkpoint | holds the shuffle buffer's data | holds where its records are; the two cannot resume each other |
+//! | A checkpoint's data file cut short | OutOfRange | `Truncated` |
+//! | Saving over a checkpoint | overwrites data files in use, and leaves stale ones | changes the number of data files, renames the index last, removes stale files |
+//! | The `checkpoint` text file and the object graph | written by `tf.train.Checkpoint` | not written; tensors are read by name |
 
 mod arrays;
 mod batch;

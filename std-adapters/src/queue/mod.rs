@@ -15,6 +15,25 @@
 //! assert!(matches!(receiver.pop(), Err(RecvError::Closed))); // the last sender is gone
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Limits of queues and batching
+//!
+//! | What | Limit | Beyond it |
+//! |---|---|---|
+//! | An element of a `ByteFifo` | 2³² − 1 bytes, and the buffer less a 4-byte header | `PushBytesError::TooLarge`, with the bytes needed |
+//! | `pop_exact` on an open queue that does not wait | the capacity less `min_after_pop` | `PopError::TooLarge`. A blocking queue has no such limit |
+//! | `min_after_pop` | below the capacity | `SettingError::MinNotBelowCapacity` |
+//! | A producer's rows | 1 to 2⁶⁴ − 1 | `SettingError::NoRows` |
+//! | Epochs, batch size, window size and shift, shards, a blocking queue's capacity | at least 1 | an error when the stage is made |
+//! | Threads of one source or one `parallel_map` | 1 to 1,024 | the same |
+//! | A batch with `pad_remainder`, or one padded row | 1 TiB, and what the system grants in one allocation | the same |
+//! | Columns in a tuple | 6; `Columns` has any number | does not compile |
+//! | A queue's items, for a snapshot | `Pod` | does not compile |
+//!
+//! A pipeline's consumer takes up to 256 elements from its queue at once, which are held beside its
+//! `capacity`. Dropping a pipeline wakes threads that wait in any feedline queue or shared dataset,
+//! but waits for a closure that blocks elsewhere. The registry's locks spin, so never take one in
+//! an interrupt handler.
 
 mod exchange;
 #[cfg(all(test, loom))]

@@ -17,6 +17,39 @@
 //! assert_eq!(segments.saver().counts().steps_delivered, 900);
 //! # Ok::<(), feedline::Error>(())
 //! ```
+//!
+//! # Limits
+//!
+//! | What | Limit | Beyond it |
+//! |---|---|---|
+//! | Sequences in flight | the slots given, at least the batch size and at most 2³¹ − 1 | `SaverError::Full`, `TooFewSlots` |
+//! | A live stream's waiting steps | its backlog, at least the unroll length | `Full` until a batch is finished; `BacklogTooSmall` if none would help |
+//! | Gaps that wait in one stream | 1 | `Full` |
+//! | Steps and segments of one stream in a snapshot | below 2⁶² | `RestoreError::Malformed` |
+//! | An `ElementSaver`'s tensors | steps and context dense or sparse, states dense; dense sizes known but for time; sparse entries in order of time | an error that names the tensor's path |
+//! | Tensors in a `SparseTable` | 2³² − 1, each with under 4 GiB of strings | `TableError::Slots`, `Words` |
+//! | A stale handle | detected, unless its slot has since been reused 2³² times | |
+//!
+//! The saver finds keys with an unkeyed hash, so keys chosen to collide make the cost of a push
+//! linear in the number of sequences in flight.
+//!
+//! # Differences from TensorFlow
+//!
+//! | Case | TensorFlow | feedline |
+//! |---|---|---|
+//! | A state is never saved | hangs, or ends early without notice | `finish` saves every state; without it the next `advance` is an error |
+//! | A state is saved twice; a sequence is refused | leaves a half-made entry, which can hang the end | an error that changes nothing |
+//! | Closed with too few sequences for a batch, small batches off | can hang | ends, and `counts` and `into_leftovers` tell what is left |
+//! | Closed while a reader waits | hangs, or loses last segments | the reader gets a small batch |
+//! | A key that is still in flight | refused only if a waiting segment has the same full key | always refused, unless `unique_keys` is set |
+//! | Unique keys | a random number is appended, and may collide | `#` and the insertion index |
+//! | `insertion_index` | counts from `i64::MIN` | counts from 0 |
+//! | A small batch's sparse tensors | claim the full batch size | have the real number of rows |
+//! | Saving after a cancel | fails | succeeds; the rest of the sequence is dropped and counted |
+//! | Small batches after closing | off for the bare saver | on |
+//! | Bool steps that need padding; empty context; a colon in a state's name; no state | refused | accepted |
+//! | A negative length | counts as 0 | cannot be written |
+//! | A sequence of unknown length | not offered | `Sequence::live` |
 
 mod saver;
 mod segments;
