@@ -114,3 +114,29 @@ fn no_slot_is_written_while_it_is_read() {
         producer.join().unwrap();
     });
 }
+
+#[test]
+fn no_slot_is_lent_while_it_is_read_with_two_loans_out() {
+    loom::model(|| {
+        let (tx, mut rx) = halves::<2>();
+        let cells = Arc::new([UnsafeCell::new(()), UnsafeCell::new(())]);
+        let producer = thread::spawn({
+            let cells = Arc::clone(&cells);
+            move || {
+                let mut lender = Lender::new(tx);
+                let [first, second] = [(); 2].map(|()| lender.lend(1).unwrap());
+                cells[0].with_mut(|_| ());
+                assert!(lender.commit(first));
+                let third = lender.lend(1).inspect(|_| cells[0].with_mut(|_| ()));
+                cells[1].with_mut(|_| ());
+                assert!(lender.commit(second) && third.is_none_or(|loan| lender.commit(loan)));
+            }
+        });
+        for read in 0..3 {
+            let Some(Event::Data(values)) = rx.lend() else { break };
+            cells[read % 2].with(|_| ());
+            values.commit(1).unwrap();
+        }
+        producer.join().unwrap();
+    });
+}

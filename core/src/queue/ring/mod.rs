@@ -27,6 +27,9 @@
 //! `Send`, so the producer can be handed to an interrupt like any other resource.
 
 mod consumer;
+#[allow(unsafe_code)]
+mod lender;
+mod loans;
 #[cfg(all(test, loom))]
 mod loom_tests;
 mod producer;
@@ -36,6 +39,9 @@ mod shared;
 mod tests;
 
 pub use consumer::{Consumer, Filled};
+pub use lender::{Lender, Loan};
+#[doc(hidden)]
+pub use loans::Loans;
 pub use producer::{Producer, Vacant};
 
 use core::fmt;

@@ -7,7 +7,7 @@ use super::shared::Writer;
 use crate::buffer::TooSmall;
 
 /// The half of a [`Ring`](super::Ring) that fills it. No method waits or panics.
-pub struct Producer<'a, T>(Writer<'a, T>);
+pub struct Producer<'a, T>(pub(super) Writer<'a, T>);
 
 impl<'a, T: Copy> Producer<'a, T> {
     pub(super) fn new(writer: Writer<'a, T>) -> Self {
@@ -92,6 +92,7 @@ impl<'a, T: Copy> Producer<'a, T> {
     ///
     /// There are none if the ring is full. The piece stops at the end of the buffer, so
     /// more may be free once it is committed. Until then, every loan starts at the same slot.
+    /// To have two out at once, make a [`Lender`](super::Lender) of this producer.
     ///
     /// On a core with a data cache, such as a Cortex-M7, put the slots in memory that is not
     /// cached. Otherwise, give DMA only whole cache lines, and invalidate them both before
@@ -136,7 +137,7 @@ impl<'a, T: Copy> Producer<'a, T> {
 
     // Not inlined: single pushes call this only about once per trip around the ring.
     #[cold]
-    fn claim(&mut self) {
+    pub(super) fn claim(&mut self) {
         let losses = self.0.losses();
         let waiting = losses.opened.load(Relaxed).wrapping_sub(losses.passed.load(Acquire));
         if usize::from(waiting) < MAX_GAPS {

@@ -1,4 +1,4 @@
-//! Ownership of the ring's slots. This is the only unsafe code in the crate.
+//! Ownership of the ring's slots. This and `lender` have the only unsafe code in the crate.
 //!
 //! Each half counts the values it has passed, wrapping, and publishes that count.
 //! The reader owns the slots of the values from `popped` to `pushed`, and the writer
@@ -124,7 +124,7 @@ impl<'a, T, const WRITES: bool> Half<'a, T, WRITES> {
         self.slots_from(self.shared.slots.start)
     }
 
-    /// How many slots there are from `slot`, which is the first or `next`, to the end.
+    /// How many slots there are from `slot`, which is one of them or their end, to the end.
     #[inline(always)]
     fn slots_from(&self, slot: NonNull<T>) -> usize {
         // SAFETY: both are a whole number of slots before the end, or at it.
@@ -198,6 +198,25 @@ impl<T> Writer<'_, T> {
     pub(super) fn run_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `run`, and `&mut self` makes this the only borrow.
         unsafe { slice::from_raw_parts_mut(self.next.as_ptr(), self.claimed()) }
+    }
+
+    /// The `len` slots after the next `skipped`, or as many as come before the end of the buffer.
+    /// `None` unless there are some, and all are free.
+    pub(super) fn ahead(&self, skipped: usize, len: usize) -> Option<NonNull<[T]>> {
+        let free = self.owned().checked_sub(skipped)?;
+        let (from, skipped) = match skipped.checked_sub(self.slots_from(self.next)) {
+            Some(past_the_end) => (self.shared.slots.start, past_the_end),
+            None => (self.next, skipped),
+        };
+        // SAFETY: no more are skipped than the buffer has, so this is within it or at its end.
+        let first = unsafe { from.add(skipped) };
+        let len = len.min(self.slots_from(first));
+        (1..=free).contains(&len).then_some(NonNull::slice_from_raw_parts(first, len))
+    }
+
+    /// Whether `slot` is one of this ring's.
+    pub(super) fn has(&self, slot: NonNull<T>) -> bool {
+        self.shared.slots.contains(&slot)
     }
 }
 

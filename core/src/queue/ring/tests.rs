@@ -143,3 +143,80 @@ fn random_operations_agree_with_a_naive_model() {
         }
     }
 }
+
+#[test]
+fn a_loan_that_cannot_be_added_takes_those_behind_it_along() {
+    let mut ring = Ring::new([0; 8]);
+    let (tx, mut rx) = ring.split();
+    let mut lender = Lender::new(tx);
+    let [first, second, third] = [(); 3].map(|()| lender.lend(2).unwrap());
+    assert!(!lender.commit(second));
+    assert!(lender.lend(2).is_none() && !lender.commit(first));
+    lender.discard(third);
+
+    let mut again = lender.lend(8).unwrap();
+    again.fill(5);
+    assert!(lender.lend(1).is_none() && lender.commit(again));
+    assert_eq!(drain(&mut rx), [&[Gap(6)][..], &[Data(5); 8]].concat());
+}
+
+#[test]
+fn another_rings_loan_frees_no_slot() {
+    let mut rings = [Ring::new([0; 2]), Ring::new([0; 2])];
+    let [(mut ours, mut rx), (mut theirs, _)] =
+        rings.each_mut().map(Ring::split).map(|(tx, rx)| (Lender::new(tx), rx));
+    let own = ours.lend(2).unwrap();
+    assert!(!ours.commit(theirs.lend(2).unwrap()));
+    assert!(ours.lend(1).is_none() && rx.pop().is_none() && ours.commit(own));
+}
+
+/// Each value is its place in the stream. It is written as the loan is made, as DMA may do at any
+/// time from then on, so a slot that was lent twice would show.
+#[test]
+fn loans_of_any_length_and_number_keep_every_value_and_loss_in_its_place() {
+    let mut state = 2u64;
+    let mut below = |bound: u32| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as u32 % bound
+    };
+    for capacity in 1..14 {
+        let mut slots = vec![0; capacity];
+        let mut ring = Ring::new(&mut slots[..]);
+        let (tx, mut rx) = ring.split_from(usize::MAX - 500);
+        let (mut lender, mut transfers) = (Lender::new(tx), VecDeque::new());
+        let (mut offered, mut ended, mut place) = (0, 0, 0);
+        let mut take = |rx: &mut Consumer<'_, u32>| {
+            match rx.pop()? {
+                Data(value) => assert_eq!(value, core::mem::replace(&mut place, value + 1)),
+                Gap(lost) => place += lost,
+            }
+            Some(())
+        };
+        for _ in 0..10_000 {
+            match below(16) {
+                0..3 if transfers.len() < 3 => {
+                    let wanted = 1 + below(4);
+                    let mut loan = lender.lend(wanted as usize);
+                    let slots = loan.iter_mut().flat_map(|loan| loan.iter_mut());
+                    slots.zip(offered..).for_each(|(slot, value)| *slot = value);
+                    let len = loan.as_ref().map_or(wanted, |loan| loan.len() as u32);
+                    transfers.push_back((loan, len));
+                    offered += len;
+                }
+                3..7 if let Some((loan, len)) = transfers.pop_front() => {
+                    match loan {
+                        Some(loan) if below(20) == 0 => lender.discard(loan),
+                        Some(loan) => _ = lender.commit(loan),
+                        None => lender.lose(len),
+                    }
+                    ended += len;
+                }
+                _ => _ = take(&mut rx),
+            }
+            let delivered = rx.delivered().wrapping_add(501);
+            assert_eq!(ended as usize, delivered + rx.lost() as usize + rx.len());
+        }
+        while take(&mut rx).is_some() {}
+        assert!(place == ended && rx.delivered().wrapping_add(501) > 300 && rx.lost() > 30);
+    }
+}
