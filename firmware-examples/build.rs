@@ -12,6 +12,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::copy("memory.x", out.join("memory.x"))?;
     println!("cargo::rustc-link-search={}", out.display());
+    if env::var("TARGET")?.starts_with("thumbv8m") {
+        println!("cargo::rustc-link-arg-bins=--defsym=flash_start=0x10000000");
+    }
     println!("cargo::rustc-link-arg-bins=-Tlink.x");
     println!("cargo::rustc-link-arg-bins=-Tdefmt.x");
     println!("cargo::rerun-if-changed=memory.x");

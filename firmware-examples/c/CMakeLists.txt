@@ -10,12 +10,18 @@ set(CMAKE_CXX_STANDARD 11)
 set(WARNINGS -Wall -Wextra -Wpedantic -Werror)
 add_compile_options(-O2)
 
-add_library(board OBJECT board/board.c)
+add_library(board OBJECT)
 target_include_directories(board PUBLIC board)
 target_link_libraries(board PUBLIC feedline)
 target_compile_options(board PRIVATE ${WARNINGS})
-target_link_options(board PUBLIC -nostartfiles --specs=nano.specs -Wl,--gc-sections
-                    -T${CMAKE_CURRENT_SOURCE_DIR}/board/link.ld)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL riscv32)
+  target_sources(board PRIVATE board/riscv.c)
+  target_link_options(board PUBLIC --oslib=semihost -T${CMAKE_CURRENT_SOURCE_DIR}/board/riscv.ld)
+else()
+  target_sources(board PRIVATE board/board.c)
+  target_link_options(board PUBLIC -nostartfiles --specs=nano.specs -Wl,--gc-sections
+                      -T${CMAKE_CURRENT_SOURCE_DIR}/board/link.ld)
+endif()
 
 # A library NAME that puts FILE in flash, as `recording`. CMake does not see what an assembler
 # includes, and keeps dependencies by source file, so each recording has its own copy of that.

@@ -1,4 +1,4 @@
 # The library for the host, brought in as a user would.
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.19)
 project(feedline-host-tests LANGUAGES C)
 add_subdirectory(../../core/c feedline)

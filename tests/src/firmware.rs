@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 
 use object::{Object, ObjectSection, ObjectSymbol};
 
@@ -13,22 +14,73 @@ pub const M0: &str = "thumbv6m-none-eabi";
 /// The Cortex-M4F of QEMU's `mps2-an386`.
 pub const M4: &str = "thumbv7em-none-eabihf";
 
+/// The Cortex-M33 of QEMU's `mps2-an505`.
+pub const M33: &str = "thumbv8m.main-none-eabihf";
+
 /// Builds the example `name` and returns the path of its ELF file.
 #[track_caller]
 pub fn build(name: &str, target: &str) -> PathBuf {
+    build_in(if target.starts_with("riscv") { "riscv" } else { "" }, name, target)
+}
+
+/// As [`build`], for the crate in `folder` of the examples.
+#[track_caller]
+pub fn build_in(folder: &str, name: &str, target: &str) -> PathBuf {
     let target_dir = root("firmware-examples/target");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--release", "--bin", name, "--target", target, "--target-dir"]);
-    succeed(cargo.arg(&target_dir).current_dir(root("firmware-examples")));
+    succeed(cargo.arg(&target_dir).current_dir(root("firmware-examples").join(folder)));
     target_dir.join(target).join("release").join(name)
+}
+
+/// Builds `target` of the CMake project in `source`, and returns the folder that it is built in.
+pub fn cmake(
+    source: &Path,
+    name: &str,
+    options: &[String],
+    target: &str,
+    env: &[(&str, &str)],
+) -> PathBuf {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let folder = root("target/c").join(name);
+    succeed(Command::new("cmake").arg("-S").arg(source).arg("-B").arg(&folder).args(options));
+    let mut build = Command::new("cmake");
+    succeed(build.arg("--build").arg(&folder).args(["--target", target]).envs(env.iter().copied()));
+    folder
+}
+
+/// CMake's options for `core`, which is [`M0`], [`M4`] or the name of a toolchain file.
+pub fn cmake_options(core: &str) -> Vec<String> {
+    let file = match core {
+        M0 => "cortex-m0",
+        M4 => "cortex-m4f",
+        _ => core,
+    };
+    let board = root("firmware-examples/c/board");
+    vec![
+        format!("-DCMAKE_TOOLCHAIN_FILE={}/{file}.cmake", board.display()),
+        // The bundle is built there too.
+        format!("-DFEEDLINE_CARGO_DIR={}", root("core/c/target").display()),
+    ]
+}
+
+/// Builds the C example `name` for `core`, as [`cmake_options`] names it.
+pub fn c_example(name: &str, core: &str) -> PathBuf {
+    cmake(&root("firmware-examples/c"), core, &cmake_options(core), name, &[]).join(name)
+}
+
+/// A command that runs `elf` on the board of `core`. Further arguments go to QEMU.
+pub fn qemu_of(elf: &Path, core: &str) -> Command {
+    let mut command = Command::new(root("firmware-examples/qemu"));
+    command.arg(core).arg(elf);
+    command
 }
 
 /// A command that runs the example `name` and prints its log. Further arguments go to QEMU.
 #[track_caller]
 pub fn qemu(name: &str, target: &str) -> Command {
-    let mut command = Command::new(root("firmware-examples/qemu"));
-    command.arg(target).arg(build(name, target));
-    command
+    qemu_of(&build(name, target), target)
 }
 
 /// Runs the example `name` to its end, and returns its log.

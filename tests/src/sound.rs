@@ -132,7 +132,9 @@ pub fn play(mut firmware: Command, counts: &[i16]) -> String {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     let bytes = [&(counts.len() as u32).to_le_bytes(), bytemuck::cast_slice(counts)].concat();
     std::fs::write(&file, bytes).expect("a writable file");
-    let loader = format!("loader,file={},addr=0x20000,force-raw=on", file.path().display());
+    let is_riscv = firmware.get_args().any(|word| word.to_string_lossy().starts_with("riscv32"));
+    let address = if is_riscv { "0x80200000" } else { "0x20000" };
+    let loader = format!("loader,file={},addr={address},force-raw=on", file.path().display());
     crate::succeed(firmware.args(["-device", &loader]))
 }
 

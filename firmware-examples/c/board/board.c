@@ -117,6 +117,10 @@ uint32_t board_count_instructions(void (*work)(void)) {
     SYSTICK_RELOAD = 0xffffff;
     SYSTICK_VALUE = 0;
     SYSTICK_CONTROL = 5; /* the core's clock, on */
+#ifdef COUNT_CYCLES
+    /* On a chip, or on an emulator of cycles, a tick is a cycle. */
+    return ticks_of(work);
+#endif
     uint32_t calibration = ticks_of(spin_100000);
     return (uint32_t)((uint64_t)ticks_of(work) * 100000 / calibration);
 }
@@ -133,7 +137,16 @@ void Reset_Handler(void) {
     for (volatile uint32_t *to = data_start, *from = data_image; to < data_end;) *to++ = *from++;
     for (volatile uint32_t *word = bss_start; word < bss_end;) *word++ = 0;
     for (void (**each)(void) = constructors_start; each < constructors_end; each++) (*each)();
+#ifdef REPORT_STACK
+    /* Paints the free RAM, but for this function's own frame, and sees how much paint is left. */
+    volatile uint32_t *word = bss_end;
+    while (word < (uint32_t *)__builtin_frame_address(0) - 16) *word++ = 0xcccccccc;
     firmware();
+    for (word = bss_end; *word == 0xcccccccc;) word++;
+    print_number("stack=", (uintptr_t)stack_top - (uintptr_t)word);
+#else
+    firmware();
+#endif
     stop(true);
 }
 

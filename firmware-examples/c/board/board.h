@@ -1,4 +1,4 @@
-/* The little of QEMU's two boards that the examples use. On real hardware, a HAL does this. */
+/* The little of QEMU's boards that the examples use. On real hardware, a HAL does this. */
 
 #ifndef BOARD_H
 #define BOARD_H

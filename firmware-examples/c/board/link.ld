@@ -1,7 +1,8 @@
-/* The micro:bit's memory. The MPS2 board has more at the same addresses. */
+/* The micro:bit's memory. The MPS2 and MPS3 boards have more at the same addresses. Those with
+ * an Armv8-M core start from their secure view of flash, so `flash_start` must be 0x10000000. */
 MEMORY
 {
-  FLASH : ORIGIN = 0x00000000, LENGTH = 256K
+  FLASH : ORIGIN = DEFINED(flash_start) ? flash_start : 0, LENGTH = 256K
   RAM   : ORIGIN = 0x20000000, LENGTH = 16K
 }
 

@@ -1,0 +1,3 @@
+set(CORE_FLAGS "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard")
+set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,--defsym=flash_start=0x10000000)
+include("${CMAKE_CURRENT_LIST_DIR}/gcc.cmake")

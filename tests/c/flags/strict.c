@@ -1,0 +1,60 @@
+/* Firmware that traps unaligned access, and has no C library but these five routines. */
+
+#include "keywords.h"
+#include "watch.h"
+
+void *memmove(void *to, const void *from, size_t count) {
+    volatile char *target = to;
+    const char *source = from;
+    for (size_t done = 0; done < count; done++) {
+        size_t at = (uintptr_t)to < (uintptr_t)from ? done : count - 1 - done;
+        target[at] = source[at];
+    }
+    return to;
+}
+
+void *memcpy(void *to, const void *from, size_t count) { return memmove(to, from, count); }
+
+void *memset(void *to, int byte, size_t count) {
+    while (count--) ((volatile char *)to)[count] = (char)byte;
+    return to;
+}
+
+int memcmp(const void *left, const void *right, size_t count) {
+    for (const uint8_t *a = left, *b = right; count--; a++, b++) {
+        if (*a != *b) return *a - *b;
+    }
+    return 0;
+}
+
+size_t strlen(const char *text) {
+    size_t len = 0;
+    while (text[len]) len++;
+    return len;
+}
+
+static watch_feed watch;
+static keywords_feed keywords;
+
+/* A sensor's burst of registers, in which the frame is aligned only as its type asks. */
+static struct __attribute__((aligned(4))) {
+    int16_t temperature;
+    watch_frame frame;
+} burst;
+
+void firmware(void) {
+    *(volatile uint32_t *)0xe000ed14 |= 8; /* CCR.UNALIGN_TRP */
+    __asm__ volatile("dsb\n isb" ::: "memory");
+    require(watch_init(&watch));
+    require(watch_self_test(&watch));
+    require(keywords_init(&keywords));
+    require(keywords_self_test(&keywords));
+
+    uint32_t windows = 0;
+    for (int16_t count = 0; count < 20000; count++) {
+        require(watch_push(&watch, &burst.frame));
+        require(keywords_push(&keywords, &(keywords_frame){count}));
+        windows += watch_advance(&watch) + keywords_advance(&keywords);
+    }
+    print_number("windows=", windows);
+}
