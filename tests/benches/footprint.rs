@@ -1,14 +1,16 @@
-//! The flash, static RAM and stack of each firmware example, in bytes.
+//! The flash, static RAM and stack of whole firmwares, in bytes.
 
-use std::process::Command;
+use std::path::Path;
 
 use feedline_tests::firmware::{self, Image, M0, M4};
-use feedline_tests::{root, succeed};
+use feedline_tests::{root, sound, watch};
 
 const BOTH: &[&str] = &[M0, M4];
-const EXAMPLES: [(&str, &[&str]); 12] = [
+const IN_RUST: [(&str, &[&str]); 14] = [
     ("minimal", BOTH),
     ("watch", BOTH),
+    ("keywords", BOTH),
+    ("vibration", BOTH),
     ("overrun", BOTH),
     ("embassy", BOTH),
     ("heap", BOTH),
@@ -20,35 +22,43 @@ const EXAMPLES: [(&str, &[&str]); 12] = [
     ("capture", &[M4]),
     ("compass", &[M4]),
 ];
+const IN_C: [(&str, &[&str]); 4] =
+    [("watch", BOTH), ("capture", BOTH), ("keywords", BOTH), ("classify", &[M4])];
 
-/// The recording that some examples play is not theirs to pay for.
-const RECORDING_BYTES: u64 = 3500 * 12;
-
-fn row(name: &str, target: &str) -> String {
-    let Image { flash, ram, .. } = Image::of(&firmware::build(name, target));
-    let flash = flash.checked_sub(RECORDING_BYTES).unwrap_or(flash);
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([
-        "run",
-        "--release",
-        "--features",
-        "report-stack",
-        "--bin",
-        name,
-        "--target",
-        target,
-    ]);
-    let log = succeed(cargo.current_dir(root("firmware-examples")));
+/// Runs `elf` over `speech`. A recording that it has in flash is not its to pay for.
+fn cells(elf: &Path, target: &str, speech: &[i16]) -> String {
+    let log = sound::play(firmware::qemu_of(elf, target), speech);
     let (_, stack) = log.rsplit_once("stack=").expect("the stack's depth");
-    format!("{flash} | {ram} | {}", stack.trim())
+    let (bytes, frames) = (std::fs::read(elf).unwrap(), watch::held_out());
+    let recordings = [frames.as_flattened(), speech].map(bytemuck::cast_slice::<_, u8>);
+    let is_in_flash = |recording: &&[u8]| bytes.windows(recording.len()).any(|at| at == *recording);
+    let recorded: usize = recordings.into_iter().filter(is_in_flash).map(<[u8]>::len).sum();
+    let Image { flash, ram, .. } = Image::of(elf);
+    format!("{} | {ram} | {}", flash - recorded as u64, stack.trim())
 }
 
 fn main() {
+    let speech = sound::recording("goforward.raw");
+    let row = |title: String, targets: &[&str], build: &dyn Fn(&str) -> std::path::PathBuf| {
+        let [m0, m4] = [M0, M4].map(|target| match targets.contains(&target) {
+            true => cells(&build(target), target, &speech),
+            false => "| |".into(),
+        });
+        println!("| {title} | {m0} | {m4} |");
+    };
     println!("| Example | M0 flash | RAM | stack | M4F flash | RAM | stack |");
-    for (name, targets) in EXAMPLES {
-        let cells =
-            |target| if targets.contains(&target) { row(name, target) } else { "| |".into() };
-        println!("| `{name}` | {} | {} |", cells(M0), cells(M4));
+    for (name, targets) in IN_RUST {
+        row(format!("`{name}`"), targets, &|target| {
+            firmware::build_with(name, target, "report-stack")
+        });
+    }
+    for (name, targets) in IN_C {
+        row(format!("`{name}`, in C"), targets, &|target| {
+            let options =
+                [firmware::cmake_options(target), vec!["-DREPORT_STACK=ON".into()]].concat();
+            let (source, folder) = (root("firmware-examples/c"), format!("stack-{target}"));
+            firmware::cmake(&source, &folder, &options, name, &[]).join(name)
+        });
     }
     for target in [M0, M4] {
         let [bare, pipeline] =

@@ -20,16 +20,22 @@ pub const M33: &str = "thumbv8m.main-none-eabihf";
 /// Builds the example `name` and returns the path of its ELF file.
 #[track_caller]
 pub fn build(name: &str, target: &str) -> PathBuf {
-    build_in(if target.starts_with("riscv") { "riscv" } else { "" }, name, target)
+    build_with(name, target, "")
 }
 
-/// As [`build`], for the crate in `folder` of the examples.
+/// As [`build`], with the crate's `features`.
 #[track_caller]
-pub fn build_in(folder: &str, name: &str, target: &str) -> PathBuf {
+pub fn build_with(name: &str, target: &str, features: &str) -> PathBuf {
+    let folder = match name {
+        "feedline-nrf52840" => "nrf52840",
+        _ if target.starts_with("riscv") => "riscv",
+        _ => "",
+    };
     let target_dir = root("firmware-examples/target");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--release", "--bin", name, "--target", target, "--target-dir"]);
-    succeed(cargo.arg(&target_dir).current_dir(root("firmware-examples").join(folder)));
+    cargo.args(["build", "--release", "--bin", name, "--features", features, "--target", target]);
+    cargo.arg("--target-dir").arg(&target_dir);
+    succeed(cargo.current_dir(root("firmware-examples").join(folder)));
     target_dir.join(target).join("release").join(name)
 }
 

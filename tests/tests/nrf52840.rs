@@ -23,7 +23,7 @@ fn the_capture_on_the_uart_has_what_the_microphone_heard_and_replays() {
     let speech = sound::recording("goforward.raw");
     let project = Project::with([("sound", bytemuck::cast_slice(&speech))]);
     let mut renode = Command::new(root("firmware-examples/nrf52840/renode"));
-    renode.arg(firmware::build_in("nrf52840", "feedline-nrf52840", M4));
+    renode.arg(firmware::build("feedline-nrf52840", M4));
     succeed(renode.args(["sound", "2.5", "capture"]).current_dir(project.path("")));
 
     // The run may end within a record.

@@ -1,4 +1,5 @@
 //! Counts instructions with SysTick, which QEMU's `-icount` advances by a fixed step for each.
+//! With the feature `cycles`, it counts the ticks themselves.
 
 use cortex_m::peripheral::SYST;
 use cortex_m::peripheral::syst::SystClkSource;
@@ -23,6 +24,9 @@ impl Counter {
     /// Runs `work`, which must take under ten million instructions, and counts them.
     pub fn count<T>(&self, work: impl FnOnce() -> T) -> (T, u32) {
         let (result, ticks) = ticks(work);
+        if cfg!(feature = "cycles") {
+            return (result, ticks);
+        }
         let scaled = u64::from(ticks) * u64::from(CALIBRATION_INSTRUCTIONS);
         (result, (scaled / u64::from(self.calibration_ticks)) as u32)
     }

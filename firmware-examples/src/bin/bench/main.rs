@@ -1,7 +1,7 @@
 //! Counts instructions per frame, from the interrupt's push to a finished window.
 //!
 //! Frames are 6 × i16, windows 128 frames with a hop of 32. These are instructions under
-//! QEMU, not cycles.
+//! QEMU, or cycles with the feature of that name.
 
 #![no_std]
 #![no_main]
@@ -87,7 +87,8 @@ fn main() -> ! {
         per_hop
     };
 
-    println!("instructions per frame; the main loop wakes once a hop (or after every frame)");
+    let unit = if cfg!(feature = "cycles") { "cycles" } else { "instructions" };
+    println!("{=str} per frame; the main loop wakes once a hop (or after every frame)", unit);
     row("raw, feedline:                   ", ours::raw(&counter, &aligned));
     row("raw, heapless:                   ", baseline::raw(&counter, &aligned));
     let feedline = row("int8, feedline:                  ", ours::int8(&counter, &aligned));
