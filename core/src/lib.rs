@@ -37,6 +37,7 @@ pub mod batch;
 pub mod buffer;
 pub mod capture;
 mod dsp;
+pub mod event;
 pub mod feed;
 pub mod format;
 #[doc(hidden)]

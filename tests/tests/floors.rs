@@ -14,7 +14,7 @@ const CORE: Floors = &[
     &["stage", "structure"],
     &["plan"],
     &["queue", "batch", "signal", "window"],
-    &["format"],
+    &["event", "format"],
     &["source", "feed", "sequence"],
     &["capture"],
     &["internal"],

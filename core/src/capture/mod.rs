@@ -1,7 +1,7 @@
 //! What a device saw and produced, as TFRecord, for `feedline replay` and `feedline build`.
 //!
 //! A [`Capture`] wraps a feed, and records the raw frames, the losses and a checksum of each
-//! window. The records wait in its buffer until a sink takes them. If the sink is too slow, whole
+//! window, and what any detector is given and finds. The records wait in its buffer until a sink takes them. If the sink is too slow, whole
 //! records are dropped and counted; sampling never waits.
 //!
 //! ```
@@ -39,6 +39,7 @@ mod write;
 pub use read::{CaptureRecord, Header, RecordError};
 pub use recorder::{Capture, storage_len, storage_len as storage_len_with_steps};
 
+use crate::event::Scores;
 use crate::window::ModelInput;
 use crate::wire::{Checksum, Portable};
 
@@ -47,6 +48,9 @@ const VERSION: i64 = 1;
 
 /// The layout for feeds with signal steps, which adds fields to both kinds of record.
 const VERSION_WITH_STEPS: i64 = 2;
+
+/// The layout for feeds with events, which may have steps or not. It adds records of scores.
+const VERSION_WITH_EVENTS: i64 = 3;
 
 /// A run of frames with no gap in it. A run ends wherever a window does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +69,7 @@ pub struct Frames<'a> {
     pub backlog: u32,
     /// The window that the last frame completed, if any.
     pub window: Option<WindowMark>,
-    /// The signal steps' state after the last frame, sent with some windows. It lets a reader that
+    /// The signal steps' state after the last frame, sent with some runs. It lets a reader that
     /// has missed frames resynchronise.
     pub memory: Option<&'a [u8]>,
 }
@@ -79,6 +83,24 @@ pub struct WindowMark {
     pub number: u64,
     /// The [`window_crc`] of its samples.
     pub crc: u32,
+}
+
+/// What a detector was given for one window, and what it made of that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Scored<'a> {
+    /// How many times it had been given scores before. A jump means that records are missing.
+    pub number: u64,
+    /// The window's [number](WindowMark::number).
+    pub window: u64,
+    /// The model's scores.
+    #[doc(hidden)]
+    pub scores: Scores<'a>,
+    /// The class that it detected, if any.
+    pub found: Option<usize>,
+    /// The frames for which it would not fire afterwards.
+    pub hold: u32,
 }
 
 /// The CRC-32C of a window's samples, little-endian.

@@ -1,7 +1,8 @@
 //! Parses a capture's records from Examples. `write.rs` is the inverse.
 
 use super::write::Key;
-use super::{Frames, VERSION, VERSION_WITH_STEPS, WindowMark};
+use super::{Frames, Scored, VERSION, VERSION_WITH_EVENTS, VERSION_WITH_STEPS, WindowMark};
+use crate::event::Scores;
 use crate::feed::Channel;
 use crate::format::example::{ExampleView, FeatureView};
 use crate::window::{OnGap, Quantizer, Scale, Windowing};
@@ -16,6 +17,8 @@ pub enum CaptureRecord<'a> {
     Header(Header<'a>),
     /// A run of frames.
     Frames(Frames<'a>),
+    /// A window's scores, and any detection.
+    Scored(Scored<'a>),
 }
 
 /// The constants that a device ran with.
@@ -38,6 +41,8 @@ pub struct Header<'a> {
     /// If it has signal steps: their [digest](crate::signal::Steps::digest), and a checksum of the
     /// scales of their rows.
     pub steps: Option<[u32; 2]>,
+    /// The [digests](crate::event::Events::digests) of its trigger and its detector.
+    pub events: [u32; 2],
     example: ExampleView<'a>,
 }
 
@@ -47,6 +52,9 @@ impl<'a> CaptureRecord<'a> {
         let example = ExampleView::new(data).map_err(RecordError::Malformed)?;
         if example.get("feedline_capture").is_some() {
             return Header::parse(example).map(Self::Header);
+        }
+        if example.get("detector").is_some() {
+            return scored(example).map(Self::Scored);
         }
         let ([first], [lost]) = (ints(example, "first")?, ints(example, "lost")?);
         let [readings] = values(example, "readings", |feature| feature.bytes())?;
@@ -61,9 +69,11 @@ impl<'a> CaptureRecord<'a> {
 impl<'a> Header<'a> {
     fn parse(example: ExampleView<'a>) -> Result<Self, RecordError> {
         let [version] = ints(example, "feedline_capture")?;
-        let steps = match version as i64 {
-            VERSION => None,
-            VERSION_WITH_STEPS => Some(ints(example, "steps")?.map(|value| value as u32)),
+        let checksums = |name| ints(example, name).map(|pair| pair.map(|value| value as u32));
+        let (steps, events) = match version as i64 {
+            VERSION => (None, [0; 2]),
+            VERSION_WITH_STEPS => (Some(checksums("steps")?), [0; 2]),
+            VERSION_WITH_EVENTS => (checksums("steps").ok(), checksums("events")?),
             _ => return Err(RecordError::UnknownVersion { found: version }),
         };
         let [reading, input] = values(example, "types", |feature| feature.bytes())?;
@@ -80,6 +90,7 @@ impl<'a> Header<'a> {
             rate_hz,
             tick_hz: tick_hz as u32,
             steps,
+            events,
             example,
         };
         header.channels().next().map(|_| header).ok_or(RecordError::Missing { feature: "s00" })
@@ -98,6 +109,18 @@ impl<'a> Header<'a> {
             Some(Channel::new(str::from_utf8(name).ok()?, scale))
         })
     }
+}
+
+fn scored(example: ExampleView<'_>) -> Result<Scored<'_>, RecordError> {
+    let [number, window, found, hold] = ints(example, "detector")?;
+    let scores = match values(example, "scores", |feature| feature.bytes())? {
+        [b"int8", bytes] => Scores::Int8(bytes),
+        [b"uint8", bytes] => Scores::Uint8(bytes),
+        [b"float32", bytes] => Scores::Float32(bytes.as_chunks().0),
+        _ => return Err(RecordError::Missing { feature: "scores" }),
+    };
+    let found = found.checked_sub(1).map(|class| class as usize);
+    Ok(Scored { number, window, scores, found, hold: hold as u32 })
 }
 
 fn ints<const N: usize>(

@@ -3,10 +3,12 @@ use core::marker::PhantomData;
 
 use super::outbox::Outbox;
 use super::write::{
-    CHANNEL_OVERHEAD, Constants, FRAMES_OVERHEAD, HEADER_OVERHEAD, Key, STEPS_OVERHEAD,
+    CHANNEL_OVERHEAD, Constants, EVENTS_OVERHEAD, FRAMES_OVERHEAD, HEADER_OVERHEAD, Key,
+    SCORED_OVERHEAD, STEPS_OVERHEAD,
 };
-use super::{Frames, WindowMark, window_crc};
+use super::{Frames, Scored, WindowMark, window_crc};
 use crate::buffer::{Buffer, TooSmall};
+use crate::event::{DetectError, Events, Score, Scores};
 use crate::feed::{Channel, Feed, Frame, NoSteps, Queued, Recipe, StepBuffer};
 use crate::format::tfrecord;
 use crate::queue::ring::{Consumer, Event};
@@ -27,20 +29,29 @@ const RUNS_PER_HEADER: u8 = 16;
 /// The least storage for a capture under `recipe`, in bytes: a header and three runs of frames.
 ///
 /// More storage tolerates longer stalls of the sink.
-pub const fn storage_len<F: Frame + ?Sized, M>(recipe: &Recipe<'_, F, M>) -> usize {
-    least_storage::<F>(recipe.inputs(), recipe.steps())
+pub const fn storage_len<F: Frame + ?Sized, M, const EVENTS: usize>(
+    recipe: &Recipe<'_, F, M, EVENTS>,
+) -> usize {
+    least_storage::<F>(recipe.inputs(), recipe.steps(), recipe.events())
 }
 
 #[inline(always)]
 const fn least_storage<F: Frame + ?Sized>(
     mut inputs: &[Channel<'_>],
     steps: Option<&Steps<'_>>,
+    events: Option<&Events<'_>>,
 ) -> usize {
     let mut len = HEADER_OVERHEAD
         + 2 * FRAMES_OVERHEAD
         + 3 * run_len(frame_len::<F>(inputs), steps.is_some());
     if let Some(steps) = steps {
         len += STEPS_OVERHEAD + size_of::<i32>() * steps.memory_len();
+    }
+    if let Some(events) = events {
+        len += EVENTS_OVERHEAD;
+        if let Some(detector) = events.detector() {
+            len += SCORED_OVERHEAD + size_of::<f32>() * detector.labels();
+        }
     }
     while let [channel, rest @ ..] = inputs {
         len += CHANNEL_OVERHEAD + channel.name().len();
@@ -60,13 +71,29 @@ const fn run_len(frame_len: usize, has_steps: bool) -> usize {
 }
 
 /// A [`Feed`] whose input and output are recorded in the bytes of `S`.
-pub struct Capture<'a, F: Frame + ?Sized, B: Buffer, S, W: StepBuffer = NoSteps> {
-    feed: Feed<'a, F, B, W>,
-    log: Log<'a, F, B::Item, S, W>,
+pub struct Capture<
+    'a,
+    F: Frame + ?Sized,
+    B: Buffer,
+    S,
+    W: StepBuffer = NoSteps,
+    const EVENTS: usize = 0,
+> {
+    feed: Feed<'a, F, B, W, EVENTS>,
+    log: Log<'a, F, B::Item, S, W, EVENTS>,
+    scoring: [Scoring; EVENTS],
 }
 
-struct Log<'a, F: ?Sized, M, S, W: StepBuffer> {
-    constants: Constants<'a, F, M, W>,
+#[derive(Clone, Copy, Default)]
+struct Scoring {
+    /// How many times the detector has been given scores.
+    count: u64,
+    /// Whether the current window's record was dropped. Its scores would only keep others out.
+    is_window_dropped: bool,
+}
+
+struct Log<'a, F: ?Sized, M, S, W: StepBuffer, const EVENTS: usize> {
+    constants: Constants<'a, F, M, W, EVENTS>,
     /// The current run's readings, followed by the outbox of records that are waiting to be sent.
     storage: S,
     outbox: Outbox,
@@ -86,7 +113,7 @@ struct Log<'a, F: ?Sized, M, S, W: StepBuffer> {
     arrived: u32,
 }
 
-impl<'a, F, B, S, W: StepBuffer> Capture<'a, F, B, S, W>
+impl<'a, F, B, S, W: StepBuffer, const EVENTS: usize> Capture<'a, F, B, S, W, EVENTS>
 where
     F: Frame + ?Sized,
     B: Buffer<Item: ModelInput>,
@@ -97,13 +124,17 @@ where
     /// `tick_hz` is the rate of the clock given to [`advance`](Self::advance), or 0 if there
     /// is none. A capture takes up to 256 channels.
     pub fn new(
-        mut feed: Feed<'a, F, B, W>,
+        mut feed: Feed<'a, F, B, W, EVENTS>,
         mut storage: S,
         tick_hz: u32,
     ) -> Result<Self, TooSmall> {
         let constants = Constants { recipe: feed.recipe(), tick_hz, step_storage: PhantomData };
         TooSmall::check(constants.inputs().len(), Key::MAX_CHANNELS)?;
-        storage.grow_to(least_storage::<F>(constants.inputs(), feed.steps()))?;
+        storage.grow_to(least_storage::<F>(
+            constants.inputs(),
+            feed.steps(),
+            feed.recipe().events(),
+        ))?;
         feed.restart();
         let log = Log {
             constants,
@@ -119,7 +150,7 @@ where
             time: 0,
             arrived: 0,
         };
-        Ok(Self { feed, log })
+        Ok(Self { feed, log, scoring: [Scoring::default(); EVENTS] })
     }
 
     /// As [`Feed::window`].
@@ -128,8 +159,27 @@ where
     }
 
     /// The wrapped feed.
-    pub fn feed(&self) -> &Feed<'a, F, B, W> {
+    pub fn feed(&self) -> &Feed<'a, F, B, W, EVENTS> {
         &self.feed
+    }
+
+    /// As [`Feed::detect`], and records the scores and the outcome.
+    pub fn detect<T: Score>(&mut self, scores: &[T]) -> Result<Option<usize>, DetectError> {
+        self.detect_any(Scores::of(scores))
+    }
+
+    /// As [`detect`](Self::detect), for scores whose type is known only at run time.
+    #[doc(hidden)]
+    pub fn detect_any(&mut self, scores: Scores<'_>) -> Result<Option<usize>, DetectError> {
+        let found = self.feed.detect_any(scores)?;
+        for Scoring { count, is_window_dropped } in &mut self.scoring {
+            let (window, hold) = (self.log.windows - 1, self.feed.hold());
+            if !*is_window_dropped {
+                self.log.add(&Scored { number: *count, window, scores, found, hold });
+            }
+            *count += 1;
+        }
+        Ok(found)
     }
 
     /// Writes a record of any frames and losses not yet recorded. Call it before stopping.
@@ -204,9 +254,12 @@ where
             Event::Gap(lost) => log.gap(lost),
         });
         if is_whole {
-            let crc = window_crc(self.feed.window().samples());
+            let (crc, dropped) = (window_crc(self.feed.window().samples()), log.dropped);
             log.end_run(Some(WindowMark { number: log.windows, crc }), self.feed.memory());
             log.windows += 1;
+            self.scoring.iter_mut().for_each(|it| it.is_window_dropped = log.dropped > dropped);
+        } else if log.waits_for_trigger_with_memory() {
+            log.end_run(None, self.feed.memory());
         }
         is_whole
     }
@@ -218,8 +271,13 @@ where
     }
 }
 
-impl<F: Frame + Copy, B: Buffer<Item: ModelInput>, S: Buffer<Item = u8>, W: StepBuffer>
-    Capture<'_, F, B, S, W>
+impl<
+    F: Frame + Copy,
+    B: Buffer<Item: ModelInput>,
+    S: Buffer<Item = u8>,
+    W: StepBuffer,
+    const EVENTS: usize,
+> Capture<'_, F, B, S, W, EVENTS>
 {
     /// As [`Feed::advance`]. `now` is the time in ticks, and may wrap.
     #[must_use = "the window is gone at the next step"]
@@ -228,8 +286,13 @@ impl<F: Frame + Copy, B: Buffer<Item: ModelInput>, S: Buffer<Item = u8>, W: Step
     }
 }
 
-impl<R: Reading, B: Buffer<Item: ModelInput>, S: Buffer<Item = u8>, W: StepBuffer>
-    Capture<'_, [R], B, S, W>
+impl<
+    R: Reading,
+    B: Buffer<Item: ModelInput>,
+    S: Buffer<Item = u8>,
+    W: StepBuffer,
+    const EVENTS: usize,
+> Capture<'_, [R], B, S, W, EVENTS>
 {
     /// As [`Feed::advance_readings`]. `now` is the time in ticks, and may wrap.
     #[must_use = "the window is gone at the next step"]
@@ -238,7 +301,9 @@ impl<R: Reading, B: Buffer<Item: ModelInput>, S: Buffer<Item = u8>, W: StepBuffe
     }
 }
 
-impl<F: Frame + ?Sized, M: ModelInput, S: Buffer<Item = u8>, W: StepBuffer> Log<'_, F, M, S, W> {
+impl<F: Frame + ?Sized, M: ModelInput, S: Buffer<Item = u8>, W: StepBuffer, const EVENTS: usize>
+    Log<'_, F, M, S, W, EVENTS>
+{
     #[inline(always)]
     fn frame_len(&self) -> usize {
         frame_len::<F>(self.constants.inputs())
@@ -264,6 +329,22 @@ impl<F: Frame + ?Sized, M: ModelInput, S: Buffer<Item = u8>, W: StepBuffer> Log<
         let bytes: &[u8] = bytemuck::cast_slice(readings.as_ref());
         slots.iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = *byte);
         self.held += 1;
+    }
+
+    /// Whether to send the steps' state now. The next triggered window may be far off, and a reader
+    /// that had to wait for it could not check it. Runs stay at least half full.
+    #[inline(always)]
+    fn waits_for_trigger_with_memory(&self) -> bool {
+        self.constants.recipe.events().and_then(Events::trigger).is_some()
+            && self.owes_memory
+            && 2 * self.held * self.frame_len() >= self.run_len()
+    }
+
+    /// Adds a record of scores. If it does not fit, its number shows that it is missing.
+    fn add(&mut self, scored: &Scored<'_>) {
+        let run_len = self.run_len();
+        let slots = &mut self.storage.slots_mut()[run_len..];
+        self.outbox.append(slots, |tail| tfrecord::write(tail, Portable, scored));
     }
 
     fn gap(&mut self, lost: u32) {
@@ -311,7 +392,9 @@ impl<F: Frame + ?Sized, M: ModelInput, S: Buffer<Item = u8>, W: StepBuffer> Log<
     }
 }
 
-impl<F: Frame + ?Sized, B: Buffer, S, W: StepBuffer> fmt::Debug for Capture<'_, F, B, S, W> {
+impl<F: Frame + ?Sized, B: Buffer, S, W: StepBuffer, const EVENTS: usize> fmt::Debug
+    for Capture<'_, F, B, S, W, EVENTS>
+{
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Capture")
             .field("feed", &self.feed)

@@ -2,7 +2,8 @@
 
 use core::marker::PhantomData;
 
-use super::{Frames, VERSION, VERSION_WITH_STEPS};
+use super::{Frames, Scored, VERSION, VERSION_WITH_EVENTS, VERSION_WITH_STEPS};
+use crate::event::Scores;
 use crate::feed::{Channel, Frame, Recipe, StepBuffer};
 use crate::format::example::Feature::{Bytes, Floats, Ints};
 use crate::format::example::{Example, Feature};
@@ -16,15 +17,18 @@ pub(super) const CHANNEL_OVERHEAD: usize = 64;
 pub(super) const FRAMES_OVERHEAD: usize = 208;
 /// What signal steps add to a header and a run together, excluding their state.
 pub(super) const STEPS_OVERHEAD: usize = 64;
+/// What events add to a header, and a record of scores without them.
+pub(super) const EVENTS_OVERHEAD: usize = 40;
+pub(super) const SCORED_OVERHEAD: usize = 112;
 
 /// The device's constants.
-pub(super) struct Constants<'a, F: ?Sized, M, W> {
-    pub(super) recipe: &'a Recipe<'a, F, M>,
+pub(super) struct Constants<'a, F: ?Sized, M, W, const EVENTS: usize> {
+    pub(super) recipe: &'a Recipe<'a, F, M, EVENTS>,
     pub(super) tick_hz: u32,
     pub(super) step_storage: PhantomData<fn() -> W>,
 }
 
-impl<F: ?Sized, M, W: StepBuffer> Constants<'_, F, M, W> {
+impl<F: ?Sized, M, W: StepBuffer, const EVENTS: usize> Constants<'_, F, M, W, EVENTS> {
     /// The channels of a frame.
     #[inline(always)]
     pub(super) fn inputs(&self) -> &[Channel<'_>] {
@@ -32,12 +36,19 @@ impl<F: ?Sized, M, W: StepBuffer> Constants<'_, F, M, W> {
     }
 }
 
-impl<F: Frame + ?Sized, M: ModelInput, W: StepBuffer> Payload for Constants<'_, F, M, W> {
+impl<F: Frame + ?Sized, M: ModelInput, W: StepBuffer, const EVENTS: usize> Payload
+    for Constants<'_, F, M, W, EVENTS>
+{
     fn write_to<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
         let windowing = self.recipe.windowing();
         let on_gap = i64::from(windowing.on_gap() == OnGap::Flag);
+        let version = match (EVENTS, W::HAS_STEPS) {
+            (0, false) => VERSION,
+            (0, true) => VERSION_WITH_STEPS,
+            _ => VERSION_WITH_EVENTS,
+        };
         Example::new(&[
-            ("feedline_capture", Ints(&[if W::HAS_STEPS { VERSION_WITH_STEPS } else { VERSION }])),
+            ("feedline_capture", Ints(&[version])),
             ("fingerprint", Ints(&[self.recipe.fingerprint() as i64])),
             ("types", Bytes(&[reading_name::<F::Reading>(), input_name::<M>()])),
             ("windowing", Ints(&[windowing.size() as i64, windowing.hop() as i64, on_gap])),
@@ -51,6 +62,9 @@ impl<F: Frame + ?Sized, M: ModelInput, W: StepBuffer> Payload for Constants<'_, 
         {
             let checksums = [steps.digest(), self.recipe.scales_crc()].map(i64::from);
             Example::new(&[("steps", Ints(&checksums))]).write_to(sink)?;
+        }
+        if let Some(events) = self.recipe.events() {
+            Example::new(&[("events", Ints(&events.digests().map(i64::from)))]).write_to(sink)?;
         }
         for (index, channel) in self.inputs().iter().enumerate() {
             // Rows can have hundreds of channels, so their scales are only checksummed. The inputs
@@ -120,5 +134,21 @@ impl Payload for Frames<'_> {
         // Messages that follow one another are read as one.
         let write_memory = |memory| Example::new(&[("memory", Bytes(&[memory]))]).write_to(sink);
         self.memory.map_or(Ok(()), write_memory)
+    }
+}
+
+impl Payload for Scored<'_> {
+    fn write_to<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
+        let (name, bytes) = match self.scores {
+            Scores::Int8(bytes) => ("int8", bytes),
+            Scores::Uint8(bytes) => ("uint8", bytes),
+            Scores::Float32(words) => ("float32", words.as_flattened()),
+        };
+        let found = self.found.map_or(0, |class| class as i64 + 1);
+        Example::new(&[
+            ("scores", Bytes(&[name.as_bytes(), bytes])),
+            ("detector", Ints(&[self.number as i64, self.window as i64, found, self.hold.into()])),
+        ])
+        .write_to(sink)
     }
 }

@@ -45,7 +45,10 @@ pub(crate) trait Queued: Frame {
     fn slots_per_frame(channels: usize) -> usize;
 
     /// The whole frames in `slots`.
-    fn frames<'s>(slots: &'s [Self::Slot], channels: usize) -> impl Iterator<Item = &'s Self>
+    fn frames<'s>(
+        slots: &'s [Self::Slot],
+        channels: usize,
+    ) -> impl Iterator<Item = &'s Self> + Clone
     where
         Self: 's;
 }
@@ -59,7 +62,7 @@ impl<F: Frame + Copy> Queued for F {
     }
 
     #[inline(always)]
-    fn frames<'s>(slots: &'s [F], _: usize) -> impl Iterator<Item = &'s F>
+    fn frames<'s>(slots: &'s [F], _: usize) -> impl Iterator<Item = &'s F> + Clone
     where
         F: 's,
     {
@@ -76,7 +79,7 @@ impl<R: Reading> Queued for [R] {
     }
 
     #[inline(always)]
-    fn frames<'s>(mut slots: &'s [R], channels: usize) -> impl Iterator<Item = &'s [R]>
+    fn frames<'s>(mut slots: &'s [R], channels: usize) -> impl Iterator<Item = &'s [R]> + Clone
     where
         R: 's,
     {

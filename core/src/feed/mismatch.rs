@@ -1,7 +1,7 @@
 use super::Recipe;
 use crate::window::{ModelInput, Quantizer};
 
-impl<F: ?Sized, M: ModelInput> Recipe<'_, F, M> {
+impl<F: ?Sized, M: ModelInput, const EVENTS: usize> Recipe<'_, F, M, EVENTS> {
     /// Checks that a model's input tensor takes this recipe's windows.
     ///
     /// `quantizer` is that of an int8 tensor, or `None` for a float one. The shape may be
@@ -108,4 +108,7 @@ pub enum Mismatch {
     /// The signal steps are not the desktop's, or the test vector did not give its rows.
     #[error("in the self-test, the signal steps differ from the desktop's")]
     Steps,
+    /// The trigger or the detector does not do as the desktop's.
+    #[error("in the self-test, the trigger or the detector differs from the desktop's")]
+    Events,
 }

@@ -2,7 +2,8 @@
 //!
 //! `feedline build` runs a [`Feed`] over logs to make training windows, and firmware
 //! runs the same code over its ring. `feedline export` writes the [`Recipe`], with any
-//! [signal steps](crate::signal) that frames go through first.
+//! [signal steps](crate::signal) that frames go through first, and any [trigger and
+//! detector](crate::event).
 //!
 //! ```
 //! use feedline_core::feed::{Channel, Feed, Recipe};
@@ -32,6 +33,7 @@
 //! # Ok::<(), feedline_core::feed::RecipeError>(())
 //! ```
 
+mod events;
 mod exported;
 mod frame;
 mod mismatch;

@@ -1,10 +1,12 @@
 use core::fmt;
 
+use super::events::{Storage, Watch};
 use super::{
     Channel, Frame, Mismatch, NoSteps, Queued, Recipe, RecipeError, StepBuffer, scale, self_test,
     steps,
 };
 use crate::buffer::Buffer;
+use crate::event::{DetectError, Score, Scores, Trigger};
 use crate::queue::ring::{Consumer, Event};
 use crate::signal::Steps;
 use crate::window::{ChannelCount, ModelInput, Reading, Window, Windows};
@@ -13,19 +15,27 @@ use crate::wire::{Cursor, RestoreError, Sink, Snapshot};
 /// Scales each frame of type `F` once, directly into sliding windows stored in `B`.
 ///
 /// If its recipe has signal steps, their state is in `W`, and their rows are scaled instead.
-pub struct Feed<'a, F: Frame + ?Sized, B: Buffer, W: StepBuffer = NoSteps> {
-    recipe: &'a Recipe<'a, F, B::Item>,
-    windows: Windows<B, W::Columns<F::Channels>>,
+/// `EVENTS` is as in the [`Recipe`].
+pub struct Feed<'a, F: Frame + ?Sized, B: Buffer, W: StepBuffer = NoSteps, const EVENTS: usize = 0>
+{
+    recipe: &'a Recipe<'a, F, B::Item, EVENTS>,
+    windows: Windows<Storage<B, EVENTS>, W::Columns<F::Channels>>,
     step_storage: W,
+    watch: [Watch<'a>; EVENTS],
 }
 
-impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>> Feed<'a, F, B> {
+impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, const EVENTS: usize>
+    Feed<'a, F, B, NoSteps, EVENTS>
+{
     /// A feed over `storage`, which should have [`Recipe::storage_len`] samples.
     ///
     /// On a small chip, pass the storage by reference: an unoptimised build copies an array that is
     /// passed by value across the stack many times.
     #[inline]
-    pub fn new(recipe: &'a Recipe<'a, F, B::Item>, storage: B) -> Result<Self, RecipeError> {
+    pub fn new(
+        recipe: &'a Recipe<'a, F, B::Item, EVENTS>,
+        storage: B,
+    ) -> Result<Self, RecipeError> {
         if recipe.steps().is_some() {
             return Err(RecipeError::Constructor);
         }
@@ -33,12 +43,14 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>> Feed<'a, F, B> {
     }
 }
 
-impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: Buffer<Item = i32>> Feed<'a, F, B, W> {
+impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: Buffer<Item = i32>, const EVENTS: usize>
+    Feed<'a, F, B, W, EVENTS>
+{
     /// As [`new`](Feed::new), for a recipe with signal steps. Their state is in `step_storage`, of
     /// at least [`Steps::storage_len`] words.
     #[inline]
     pub fn with_steps(
-        recipe: &'a Recipe<'a, F, B::Item>,
+        recipe: &'a Recipe<'a, F, B::Item, EVENTS>,
         storage: B,
         mut step_storage: W,
     ) -> Result<Self, RecipeError> {
@@ -63,10 +75,12 @@ fn check_scales(channels: &[Channel<'_>]) -> Result<(), RecipeError> {
     }
 }
 
-impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'a, F, B, W> {
+impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENTS: usize>
+    Feed<'a, F, B, W, EVENTS>
+{
     #[inline(always)]
     fn over(
-        recipe: &'a Recipe<'a, F, B::Item>,
+        recipe: &'a Recipe<'a, F, B::Item, EVENTS>,
         storage: B,
         step_storage: W,
     ) -> Result<Self, RecipeError> {
@@ -74,8 +88,13 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'a,
         let count =
             ChannelCount::from_count(expected).ok_or(RecipeError::ChannelCount { expected })?;
         check_scales(recipe.channels())?;
+        if !recipe.fits_trigger(W::HAS_STEPS || are_counts::<F::Reading>()) {
+            return Err(RecipeError::Trigger);
+        }
+        let storage = Storage::new(storage, &recipe.events);
         let windows = Windows::new(recipe.windowing(), count, storage);
-        Ok(Self { recipe, windows: windows.map_err(RecipeError::Window)?, step_storage })
+        let watch = recipe.events.each_ref().map(Watch::new);
+        Ok(Self { recipe, windows: windows.map_err(RecipeError::Window)?, step_storage, watch })
     }
 
     #[inline(always)]
@@ -105,7 +124,7 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'a,
     /// Whether the window starts one hop after the one before, with no frame missing since.
     ///
     /// When this is false, reset the state of a streaming model. It is false for the first window
-    /// after a start, a gap, a restart or a restore.
+    /// after a start, a gap, a restart or a restore, and for every triggered one.
     pub fn follows(&self) -> bool {
         self.windows.follows()
     }
@@ -117,41 +136,91 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'a,
         self.steps().map_or(rows, |steps| steps.frames_for(steps.span(), rows))
     }
 
-    /// How many more frames are needed to complete the next window, if none is lost.
+    /// How many more frames are needed to complete the next window, if none is lost. With a trigger,
+    /// it is the fewest that could.
     pub fn due(&self) -> usize {
-        let rows = self.windows.due();
+        let to_next = self.watch.first().filter(|_| self.windows.is_whole());
+        let rows = to_next.and_then(Watch::rows_to_next).unwrap_or(self.windows.due());
         self.steps()
             .map_or(rows, |steps| steps.frames_for(steps.due(self.step_storage.words()), rows))
     }
 
     /// Notes that `lost` frames are missing here. Gaps in a ring are noted automatically.
     ///
-    /// Signal steps always restart, whatever the windowing does at a gap.
+    /// Signal steps and a detector's average always restart, whatever the windowing does at a gap.
     pub fn gap(&mut self, lost: u32) {
+        self.watch.iter_mut().for_each(|watch| watch.gap(lost));
         self.restart_steps();
         self.windows.gap(lost);
     }
 
     /// Discards the partial window, as at the start of a new recording.
     pub fn restart(&mut self) {
+        self.watch.iter_mut().for_each(Watch::restart);
         self.restart_steps();
         self.windows.restart();
     }
 
     /// The recipe that it follows.
-    pub fn recipe(&self) -> &'a Recipe<'a, F, B::Item> {
+    pub fn recipe(&self) -> &'a Recipe<'a, F, B::Item, EVENTS> {
         self.recipe
+    }
+
+    /// Gives the recipe's detector the model's `scores` for the current window. Returns the class
+    /// that it detects, if any.
+    #[inline]
+    pub fn detect<S: Score>(&mut self, scores: &[S]) -> Result<Option<usize>, DetectError> {
+        self.detect_any(Scores::of(scores))
+    }
+
+    /// As [`detect`](Self::detect), for scores whose type is known only at run time.
+    #[doc(hidden)]
+    #[inline]
+    pub fn detect_any(&mut self, scores: Scores<'_>) -> Result<Option<usize>, DetectError> {
+        self.watch.first_mut().ok_or(DetectError::NoDetector)?.detect(&mut self.windows, scores)
+    }
+
+    /// The frames for which the detector will not fire.
+    pub(crate) fn hold(&self) -> u32 {
+        self.watch.first().map_or(0, |watch| watch.hold.0)
+    }
+
+    /// Moves on from the current window, if there is one.
+    #[inline(always)]
+    fn leave_window(&mut self) {
+        match self.watch.first_mut() {
+            Some(watch) if self.windows.is_whole() => watch.leave(&mut self.windows),
+            _ => self.windows.leave_window(),
+        }
+    }
+
+    /// Takes up to `count` frames, stopping at a window's end. Returns how many it took.
+    #[inline(always)]
+    fn fill<'f>(&mut self, count: usize, frames: impl Iterator<Item = &'f F> + Clone) -> usize
+    where
+        F: 'f,
+    {
+        let taken = match W::HAS_STEPS {
+            true => self.fill_through_steps(count, frames.clone()),
+            false => self.scale(count, frames.clone()),
+        };
+        if let Some(watch) = self.watch.first_mut() {
+            watch.hold.pass(taken as u32);
+            if let Some(trigger) = watch.trigger().filter(|_| !W::HAS_STEPS) {
+                let width = self.windows.channels();
+                let levels = frames.take(taken).map(|frame| level(trigger, width, frame));
+                watch.follow(trigger, &mut self.windows, levels);
+            }
+        }
+        taken
     }
 
     /// Scales up to `count` frames into the window, stopping at its end. Returns how many it took.
     #[inline(always)]
-    fn fill<'f>(&mut self, count: usize, frames: impl Iterator<Item = &'f F>) -> usize
+    fn scale<'f>(&mut self, count: usize, frames: impl Iterator<Item = &'f F>) -> usize
     where
         F: 'f,
     {
-        if W::HAS_STEPS {
-            return self.fill_through_steps(count, frames);
-        }
         let (recipe, shallow) = (self.recipe, self.shallow_channels());
         self.windows.fill(
             count,
@@ -172,13 +241,21 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'a,
         if rows == 0 {
             return taken;
         }
-        let (columns, mut counts) = (self.recipe.channels(), steps.rows(storage, rows));
+        let (columns, made) = (self.recipe.channels(), steps.rows(storage, rows));
+        let mut counts = made;
         // This loops twice only if the hop exceeds the size, so that some rows are skipped.
         while rows > 0 {
             let filled = self.windows.fill(rows, |slots| {
                 scale::coarse(columns, <[i16]>::frames(counts, columns.len()), slots)
             });
             (rows, counts) = (rows - filled, &counts[filled * columns.len()..]);
+        }
+        if let Some(watch) = self.watch.first_mut()
+            && let Some(trigger) = watch.trigger()
+        {
+            let levels = <[i16]>::frames(made, columns.len());
+            let levels = levels.map(|row| level(trigger, columns.len(), row));
+            watch.follow(trigger, &mut self.windows, levels);
         }
         taken
     }
@@ -206,6 +283,15 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'a,
     }
 }
 
+#[inline(always)]
+fn level<F: Frame + ?Sized>(trigger: &Trigger<'_>, width: usize, frame: &F) -> u64 {
+    trigger.level(width, frame.readings().as_ref().iter().copied())
+}
+
+const fn are_counts<R: Reading>() -> bool {
+    R::IS_COUNTS
+}
+
 const fn is_integer<R: Reading, M: ModelInput>() -> bool {
     R::IS_COUNTS && M::IS_INT8
 }
@@ -213,7 +299,9 @@ const fn is_integer<R: Reading, M: ModelInput>() -> bool {
 // The code shared by fixed-size frames and slice frames. Their public methods are in separate
 // impls, so that the compiler can infer a feed's frame type from its ring's.
 #[allow(private_bounds)]
-impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, F, B, W> {
+impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENTS: usize>
+    Feed<'_, F, B, W, EVENTS>
+{
     #[inline(always)]
     fn step(&mut self, ring: &mut Consumer<'_, F::Slot>) -> bool {
         if !W::HAS_STEPS
@@ -235,7 +323,8 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, F,
     /// keeps up. Returns whether the ring is now empty, or `None` if the fast path does not apply.
     #[inline(always)]
     fn take_lone_frame(&mut self, ring: &mut Consumer<'_, F::Slot>) -> Option<bool> {
-        ring.take_exactly(
+        let (trigger, mut frame_level) = (self.watch.first().and_then(Watch::trigger), 0);
+        let is_empty = ring.take_exactly(
             self.slots_per_frame(),
             #[inline(always)]
             || Some((self.shallow_channels()?, self.windows.next_place()?)),
@@ -243,9 +332,19 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, F,
             |(channels, place), slots| {
                 if let Some(frame) = F::frames(slots, channels.len()).next() {
                     scale::lone(channels, frame, place);
+                    if let Some(trigger) = trigger {
+                        frame_level = level(trigger, channels.len(), frame);
+                    }
                 }
             },
-        )
+        )?;
+        if let Some(watch) = self.watch.first_mut() {
+            watch.hold.pass(1);
+            if let Some(trigger) = trigger {
+                watch.follow(trigger, &mut self.windows, [frame_level].into_iter());
+            }
+        }
+        Some(is_empty)
     }
 
     // Not inlined, so that it does not add register pressure to the single-frame fast path.
@@ -261,7 +360,7 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, F,
         ring: &mut Consumer<'_, F::Slot>,
         mut watch: impl FnMut(Event<&[F::Slot]>),
     ) -> bool {
-        self.windows.leave_window();
+        self.leave_window();
         let len = self.slots_per_frame();
         while let Some(event) = ring.lend() {
             match event {
@@ -298,6 +397,16 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, F,
     }
 
     fn test(&mut self, frames: &[F::Slot], expected: &[B::Item]) -> Result<(), Mismatch> {
+        let outcome = self.test_windows(frames, expected);
+        let passes = |watch: &mut Watch<'_>| match W::HAS_STEPS {
+            true => watch.passes_test::<i16, _, _>(self.windows.storage_mut()),
+            false => watch.passes_test::<F::Reading, _, _>(self.windows.storage_mut()),
+        };
+        outcome.and(self.watch.iter_mut().all(passes).then_some(()).ok_or(Mismatch::Events))
+    }
+
+    #[inline(always)]
+    fn test_windows(&mut self, frames: &[F::Slot], expected: &[B::Item]) -> Result<(), Mismatch> {
         if W::HAS_STEPS {
             let outcome =
                 self_test::run(self.recipe, self.step_storage.words_mut(), frames, expected);
@@ -306,7 +415,12 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, F,
         }
         self.restart();
         let channels = self.windows.channels();
-        while !self.windows.is_whole() && self.take_run(frames) > 0 {}
+        // A trigger would put the window off. Other feeds have no second copy of their loop.
+        let take = |feed: &mut Self| match EVENTS {
+            0 => feed.take_run(frames),
+            _ => feed.scale(frames.len() / feed.slots_per_frame(), F::frames(frames, channels)),
+        };
+        while !self.windows.is_whole() && take(self) > 0 {}
         let mut expected = expected.iter().map(bytemuck::bytes_of).cycle();
         let samples = self.window().samples();
         let agreeing =
@@ -321,13 +435,15 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, F,
 
     #[inline]
     fn take(&mut self, frame: &F) -> bool {
-        self.windows.leave_window();
+        self.leave_window();
         self.fill(1, [frame].into_iter());
         self.windows.is_whole()
     }
 }
 
-impl<F: Frame + Copy, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, F, B, W> {
+impl<F: Frame + Copy, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENTS: usize>
+    Feed<'_, F, B, W, EVENTS>
+{
     /// Takes frames and gaps from the ring until a window is whole, and says whether one is.
     ///
     /// If not, the ring was empty.
@@ -356,7 +472,9 @@ impl<F: Frame + Copy, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, F, B,
     }
 }
 
-impl<R: Reading, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, [R], B, W> {
+impl<R: Reading, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENTS: usize>
+    Feed<'_, [R], B, W, EVENTS>
+{
     /// As [`advance`](Feed::advance), for frames whose length is known only at run time.
     ///
     /// The ring holds their readings, and is filled by
@@ -386,13 +504,16 @@ impl<R: Reading, B: Buffer<Item: ModelInput>, W: StepBuffer> Feed<'_, [R], B, W>
     }
 }
 
-impl<F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Snapshot for Feed<'_, F, B, W> {
+impl<F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENTS: usize> Snapshot
+    for Feed<'_, F, B, W, EVENTS>
+{
     const KIND: [u8; 4] = *b"feed";
     const VERSION: u8 = 1;
 
     fn write_state<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
         sink.write_varint(self.recipe.scales_crc().into())?;
         self.steps().map_or(Ok(()), |steps| steps.write_state(self.step_storage.words(), sink))?;
+        self.watch.iter().try_for_each(|watch| watch.write_state(self.windows.storage(), sink))?;
         self.windows.write_state(sink)
     }
 
@@ -400,7 +521,11 @@ impl<F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Snapshot for
         // The saved frames are already scaled, so they are valid only with the same scales.
         state.expect_setting("a checksum of its scales", self.recipe.scales_crc().into())?;
         let words = self.steps().map_or(Ok(&[][..]), |steps| steps.check_state(&mut state))?;
+        let checked = self.watch.first().map(|watch| watch.check_state(&mut state)).transpose()?;
         self.windows.read_state(1, state)?;
+        if let Some((watch, checked)) = self.watch.first_mut().zip(checked) {
+            watch.load(self.windows.storage_mut(), checked);
+        }
         if let Some(steps) = self.steps() {
             steps.load(self.step_storage.words_mut(), words);
         }
@@ -408,7 +533,9 @@ impl<F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer> Snapshot for
     }
 }
 
-impl<F: Frame + ?Sized, B: Buffer, W: StepBuffer> fmt::Debug for Feed<'_, F, B, W> {
+impl<F: Frame + ?Sized, B: Buffer, W: StepBuffer, const EVENTS: usize> fmt::Debug
+    for Feed<'_, F, B, W, EVENTS>
+{
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Feed").field("recipe", self.recipe).field("windows", &self.windows).finish()
     }

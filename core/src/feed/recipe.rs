@@ -1,11 +1,13 @@
 use core::fmt;
 use core::marker::PhantomData;
 
+use super::events::samples_for;
 use crate::buffer::TooSmall;
+use crate::event::Events;
 use crate::signal::Steps;
 use crate::structure::TensorSpec;
 use crate::tensor::{PartialShape, Shape};
-use crate::window::{ModelInput, Reading, Scale, WindowError, Windowing};
+use crate::window::{ModelInput, OnGap, Reading, Scale, WindowError, Windowing};
 use crate::wire::{Checksum, Portable};
 
 /// A named channel, and how it is scaled.
@@ -46,7 +48,10 @@ impl<'a> Channel<'a> {
 /// Everything that decides how frames of type `F` become windows of `M`, `i8` or `f32`.
 ///
 /// As a `const`, it stays in flash. It is checked when a [`Feed`](super::Feed) is made of it.
-pub struct Recipe<'a, F: ?Sized, M> {
+///
+/// `EVENTS` is 1 if it has [`Events`], and else 0. It is part of the type so that firmware with no
+/// trigger and no detector has none of their code or state.
+pub struct Recipe<'a, F: ?Sized, M, const EVENTS: usize = 0> {
     channels: &'a [Channel<'a>],
     windowing: Windowing,
     rate_hz: f32,
@@ -57,6 +62,7 @@ pub struct Recipe<'a, F: ?Sized, M> {
     inputs: &'a [Channel<'a>],
     steps: Option<&'a Steps<'a>>,
     pub(super) test_digest: Option<u32>,
+    pub(super) events: [Events<'a>; EVENTS],
     types: PhantomData<fn(&F) -> M>,
 }
 
@@ -79,10 +85,42 @@ impl<'a, F: ?Sized, M> Recipe<'a, F, M> {
             inputs: channels,
             steps: None,
             test_digest: None,
+            events: [],
             types: PhantomData,
         }
     }
 
+    /// Adds a trigger, a detector or both. With a trigger, the windowing's hop must be the rows from
+    /// the one that fires to the window's end, and it must restart at a gap.
+    #[must_use]
+    pub const fn with_events(self, events: Events<'a>) -> Recipe<'a, F, M, 1> {
+        self.with_any_events([events])
+    }
+
+    /// As [`with_events`](Self::with_events), for code that serves recipes with and without.
+    #[doc(hidden)]
+    #[must_use]
+    #[inline(always)]
+    pub const fn with_any_events<const EVENTS: usize>(
+        self,
+        events: [Events<'a>; EVENTS],
+    ) -> Recipe<'a, F, M, EVENTS> {
+        Recipe {
+            channels: self.channels,
+            windowing: self.windowing,
+            rate_hz: self.rate_hz,
+            fingerprint: self.fingerprint,
+            shallow: self.shallow,
+            inputs: self.inputs,
+            steps: self.steps,
+            test_digest: self.test_digest,
+            events,
+            types: PhantomData,
+        }
+    }
+}
+
+impl<'a, F: ?Sized, M, const EVENTS: usize> Recipe<'a, F, M, EVENTS> {
     /// Puts signal steps first. A frame then has the channels `inputs`, and it is the rows of
     /// `steps` that are scaled and cut into windows.
     ///
@@ -121,6 +159,11 @@ impl<'a, F: ?Sized, M> Recipe<'a, F, M> {
         self.steps
     }
 
+    /// The trigger and the detector, if there is either.
+    pub const fn events(&self) -> Option<&Events<'a>> {
+        self.events.as_slice().first()
+    }
+
     /// The channels of a window.
     pub const fn channels(&self) -> &'a [Channel<'a>] {
         self.channels
@@ -154,14 +197,27 @@ impl<'a, F: ?Sized, M> Recipe<'a, F, M> {
         TensorSpec::dense(M::DTYPE, PartialShape::known(self.shape()))
     }
 
-    /// The samples in a window, which is also the least storage that works.
+    /// The samples in a window. Without events, that is also the least storage that works.
     pub const fn window_len(&self) -> usize {
         self.windowing.window_len(self.channels.len())
     }
 
-    /// The storage to give a feed, in samples: see [`Windowing::storage_len`].
+    /// The storage to give a feed, in samples: [`Windowing::storage_len`], and room for the state
+    /// of any events.
     pub const fn storage_len(&self) -> usize {
-        self.windowing.storage_len(self.channels.len())
+        let for_events =
+            if let Some(events) = self.events() { samples_for::<M>(events) } else { 0 };
+        self.windowing.storage_len(self.channels.len()).saturating_add(for_events)
+    }
+
+    /// Whether any trigger is for these windows, and for rows that `are_counts` or not.
+    #[inline(always)]
+    pub(super) fn fits_trigger(&self, are_counts: bool) -> bool {
+        self.events().and_then(Events::trigger).is_none_or(|trigger| {
+            let size = trigger.before() + trigger.onward();
+            self.windowing == Windowing::new(size, trigger.onward()).with_on_gap(OnGap::Restart)
+                && (trigger.width(), trigger.takes_counts()) == (self.channels.len(), are_counts)
+        })
     }
 
     /// A checksum of the numbers in every scale.
@@ -177,20 +233,21 @@ impl<'a, F: ?Sized, M> Recipe<'a, F, M> {
     }
 }
 
-impl<F: ?Sized, M> Clone for Recipe<'_, F, M> {
+impl<F: ?Sized, M, const EVENTS: usize> Clone for Recipe<'_, F, M, EVENTS> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<F: ?Sized, M> Copy for Recipe<'_, F, M> {}
+impl<F: ?Sized, M, const EVENTS: usize> Copy for Recipe<'_, F, M, EVENTS> {}
 
-impl<F: ?Sized, M> fmt::Debug for Recipe<'_, F, M> {
+impl<F: ?Sized, M, const EVENTS: usize> fmt::Debug for Recipe<'_, F, M, EVENTS> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Recipe")
             .field("steps", &self.steps)
             .field("channels", &self.channels)
             .field("windowing", &self.windowing)
+            .field("events", &self.events())
             .field("rate_hz", &self.rate_hz)
             .field("fingerprint", &format_args!("{:016x}", self.fingerprint))
             .finish()
@@ -198,7 +255,7 @@ impl<F: ?Sized, M> fmt::Debug for Recipe<'_, F, M> {
 }
 
 #[cfg(feature = "defmt")]
-impl<F: ?Sized, M> defmt::Format for Recipe<'_, F, M> {
+impl<F: ?Sized, M, const EVENTS: usize> defmt::Format for Recipe<'_, F, M, EVENTS> {
     fn format(&self, f: defmt::Formatter<'_>) {
         defmt::write!(
             f,
@@ -241,4 +298,7 @@ pub enum RecipeError {
     /// The signal steps' storage is too small. The numbers count words.
     #[error("no room for the signal steps: {0}")]
     StepStorage(TooSmall),
+    /// The trigger is for other rows or other windows than the recipe has.
+    #[error("the trigger is for other rows or windows than the recipe has")]
+    Trigger,
 }

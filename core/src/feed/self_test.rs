@@ -9,8 +9,8 @@ use crate::window::{ModelInput, Reading};
 ///
 /// The first frame in `slots` is repeated until the first row is complete, which tests silence.
 /// After that, frames are picked pseudo-randomly, which tests all frequencies.
-fn play<F: Queued + ?Sized, M>(
-    recipe: &Recipe<'_, F, M>,
+fn play<F: Queued + ?Sized, M, const EVENTS: usize>(
+    recipe: &Recipe<'_, F, M, EVENTS>,
     storage: &mut [i32],
     slots: &[F::Slot],
     mut rows: usize,
@@ -39,8 +39,8 @@ fn play<F: Queued + ?Sized, M>(
     digest.0
 }
 
-pub(super) fn run<F: Queued + ?Sized, M: ModelInput>(
-    recipe: &Recipe<'_, F, M>,
+pub(super) fn run<F: Queued + ?Sized, M: ModelInput, const EVENTS: usize>(
+    recipe: &Recipe<'_, F, M, EVENTS>,
     storage: &mut [i32],
     slots: &[F::Slot],
     mut expected: &[M],

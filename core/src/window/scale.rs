@@ -139,6 +139,7 @@ mod sealed {
 
     pub trait Reading: Copy {
         const IS_COUNTS: bool;
+        fn from_count(count: i16) -> Self;
         fn to_counts(self, scale: &Scale) -> i16;
         fn to_float(self, scale: &Scale) -> f32;
         fn to_int8<const SHALLOW: bool>(self, scale: &Scale) -> i8;
@@ -146,6 +147,10 @@ mod sealed {
 
     impl Reading for i16 {
         const IS_COUNTS: bool = true;
+
+        fn from_count(count: i16) -> Self {
+            count
+        }
 
         #[inline(always)]
         fn to_counts(self, _: &Scale) -> i16 {
@@ -165,6 +170,10 @@ mod sealed {
 
     impl Reading for f32 {
         const IS_COUNTS: bool = false;
+
+        fn from_count(count: i16) -> Self {
+            count.into()
+        }
 
         #[inline]
         fn to_counts(self, scale: &Scale) -> i16 {

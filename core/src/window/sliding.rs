@@ -147,6 +147,41 @@ impl<B: Buffer<Item: Copy>, C: ChannelCount> Windows<B, C> {
         self.lost = 0;
     }
 
+    /// Moves the partial window on, if need be, so that it takes `due` more frames, of at most a
+    /// window's size. Its oldest frames drop out.
+    #[inline(always)]
+    pub(crate) fn put_off_to(&mut self, due: usize) {
+        if due > self.due {
+            self.due = due;
+            if self.end + due * self.channels.get() > self.storage.slots().len() {
+                self.move_back();
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn move_back(&mut self) {
+        let kept = (self.size - self.due) * self.channels.get();
+        move_to_front(&mut self.storage.slots_mut()[..self.end], kept);
+        self.end = kept;
+    }
+
+    /// Moves on from the current window, to one that ends `due` frames later.
+    pub(crate) fn leave_for(&mut self, due: usize) {
+        self.lost = 0;
+        self.put_off_to(due);
+    }
+
+    pub(crate) fn storage(&self) -> &B {
+        &self.storage
+    }
+
+    #[inline(always)]
+    pub(crate) fn storage_mut(&mut self) -> &mut B {
+        &mut self.storage
+    }
+
     /// The window that the last step made whole. If it made none, the window is empty.
     #[inline]
     pub fn current(&self) -> Window<'_, B::Item> {
