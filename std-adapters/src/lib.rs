@@ -58,4 +58,4 @@ pub mod text;
 pub mod wire;
 
 pub use error::{Effect, Error, ErrorKind, Finding, FindingKind, Place, Result, printable};
-pub use feedline_alloc::{buffer, capture, feed, random, registry, source, tensor, window};
+pub use feedline_alloc::{buffer, capture, event, feed, random, registry, source, tensor, window};

@@ -10,15 +10,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The bytes of the library's own state: in any feed, and what signal steps and a capture add. Where
- * there may be several cores, it keeps the two ends of the ring in separate cache lines. */
+/* The bytes of the library's own state: in any feed, and what signal steps, events and a capture
+ * add. Where there may be several cores, the two ends of the ring are in separate cache lines. */
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #define FEEDLINE_FEED_BYTES 280
 #define FEEDLINE_STEPS_BYTES 240
+#define FEEDLINE_EVENTS_BYTES 144
 #define FEEDLINE_CAPTURE_BYTES 208
 #else
 #define FEEDLINE_FEED_BYTES 1280
 #define FEEDLINE_STEPS_BYTES 512
+#define FEEDLINE_EVENTS_BYTES 256
 #define FEEDLINE_CAPTURE_BYTES 384
 #endif
 
@@ -39,6 +41,11 @@
  * The type of a tensor of int8, with the number of TFLite's `kTfLiteInt8`.
  */
 #define FEEDLINE_INT8 9
+
+/**
+ * The type of a tensor of uint8, with the number of TFLite's `kTfLiteUInt8`.
+ */
+#define FEEDLINE_UINT8 3
 
 /**
  * Changes whenever files that were exported earlier would no longer fit this library.
@@ -105,6 +112,10 @@ enum feedline_status
      * The feed has no capture.
      */
     FEEDLINE_STATUS_NO_CAPTURE = 12,
+    /**
+     * The feed has no detector, no window waits for scores, or these are not one for each label.
+     */
+    FEEDLINE_STATUS_SCORES = 13,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -284,6 +295,10 @@ typedef struct feedline_recipe {
      * The signal steps, or null.
      */
     const struct feedline_signal *signal;
+    /**
+     * The words of the trigger and the detector, of which the first counts them all; or null.
+     */
+    const int32_t *events;
 } feedline_recipe;
 
 /**
@@ -322,7 +337,7 @@ typedef struct feedline_setup {
      */
     const struct feedline_recipe *recipe;
     /**
-     * The bytes at the feed's address; `FEEDLINE_FEED_BYTES`, and the room of any signal steps.
+     * The bytes at the feed's address; `FEEDLINE_FEED_BYTES`, and the room of any steps and events.
      */
     size_t feed_bytes;
     /**
@@ -610,6 +625,19 @@ const void *feedline_window(const struct feedline_feed *feed);
  */
 feedline_status feedline_facts(const struct feedline_feed *feed,
                                struct feedline_window_facts *facts);
+
+/**
+ * Gives the detector the model's `count` scores for that window. `*found` is the class that it
+ * detects, or -1.
+ *
+ * `element` is `FEEDLINE_FLOAT32` for probabilities, `FEEDLINE_UINT8` for 256ths, or
+ * `FEEDLINE_INT8` for those less 128, as TFLite's softmax and sigmoid give them.
+ */
+feedline_status feedline_detect(struct feedline_feed *feed,
+                                int element,
+                                const void *scores,
+                                size_t count,
+                                int *found);
 
 /**
  * Accounts for every frame.

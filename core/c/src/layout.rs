@@ -9,7 +9,7 @@ use feedline_core::queue::ring::{Consumer, Producer};
 use feedline_core::window::{ModelInput, Reading};
 
 /// A feed over the caller's storage.
-pub type Running<F, M, W> = Feed<'static, F, &'static mut [M], W>;
+pub type Running<F, M, W, const EVENTS: usize> = Feed<'static, F, &'static mut [M], W, EVENTS>;
 
 /// A type of frame. Each method is the core's for that type.
 pub trait Layout: Frame + 'static {
@@ -19,13 +19,13 @@ pub trait Layout: Frame + 'static {
 
     fn push(ring: &mut Producer<'_, Self::Slot>, frame: &[Self::Slot]) -> bool;
 
-    fn advance<M: ModelInput, W: StepBuffer>(
-        feed: &mut Running<Self, M, W>,
+    fn advance<M: ModelInput, W: StepBuffer, const EVENTS: usize>(
+        feed: &mut Running<Self, M, W, EVENTS>,
         ring: &mut Consumer<'_, Self::Slot>,
     ) -> bool;
 
-    fn self_test<M: ModelInput, W: StepBuffer>(
-        feed: &mut Running<Self, M, W>,
+    fn self_test<M: ModelInput, W: StepBuffer, const EVENTS: usize>(
+        feed: &mut Running<Self, M, W, EVENTS>,
         frames: &[Self::Slot],
         expected: &[M],
     ) -> Result<(), Mismatch>;
@@ -49,15 +49,15 @@ impl<const N: usize> Layout for [i16; N] {
     }
 
     #[inline(always)]
-    fn advance<M: ModelInput, W: StepBuffer>(
-        feed: &mut Running<Self, M, W>,
+    fn advance<M: ModelInput, W: StepBuffer, const EVENTS: usize>(
+        feed: &mut Running<Self, M, W, EVENTS>,
         ring: &mut Consumer<'_, Self>,
     ) -> bool {
         feed.advance(ring)
     }
 
-    fn self_test<M: ModelInput, W: StepBuffer>(
-        feed: &mut Running<Self, M, W>,
+    fn self_test<M: ModelInput, W: StepBuffer, const EVENTS: usize>(
+        feed: &mut Running<Self, M, W, EVENTS>,
         frames: &[Self],
         expected: &[M],
     ) -> Result<(), Mismatch> {
@@ -79,15 +79,15 @@ impl<R: Reading> Layout for [R] {
     }
 
     #[inline(always)]
-    fn advance<M: ModelInput, W: StepBuffer>(
-        feed: &mut Running<Self, M, W>,
+    fn advance<M: ModelInput, W: StepBuffer, const EVENTS: usize>(
+        feed: &mut Running<Self, M, W, EVENTS>,
         ring: &mut Consumer<'_, R>,
     ) -> bool {
         feed.advance_readings(ring)
     }
 
-    fn self_test<M: ModelInput, W: StepBuffer>(
-        feed: &mut Running<Self, M, W>,
+    fn self_test<M: ModelInput, W: StepBuffer, const EVENTS: usize>(
+        feed: &mut Running<Self, M, W, EVENTS>,
         frames: &[R],
         expected: &[M],
     ) -> Result<(), Mismatch> {

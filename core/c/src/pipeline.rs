@@ -1,6 +1,7 @@
 //! A feed and its end of the ring, with their types erased, as the main loop sees them.
 
 use feedline_core::capture::Capture;
+use feedline_core::event::{DetectError, Scores};
 use feedline_core::feed::StepBuffer;
 use feedline_core::queue::ring::Consumer;
 use feedline_core::window::{ModelInput, Quantizer, Reading};
@@ -47,6 +48,11 @@ pub trait Pipeline {
     /// With `delivered` and `waiting` in the ring's slots.
     fn counts(&self) -> Counts;
     fn recording(&mut self) -> Option<&mut dyn Recording>;
+    fn detecting(&mut self) -> Option<&mut dyn Detecting>;
+}
+
+pub trait Detecting {
+    fn detect(&mut self, scores: Scores<'_>) -> Result<Option<usize>, DetectError>;
 }
 
 pub trait Recording {
@@ -55,14 +61,16 @@ pub trait Recording {
     fn flush(&mut self);
 }
 
-pub struct Plain<F: Layout + ?Sized, M: 'static, W: StepBuffer> {
+pub struct Plain<F: Layout + ?Sized, M: 'static, W: StepBuffer, const EVENTS: usize> {
     pub ring: Consumer<'static, F::Slot>,
-    pub feed: Running<F, M, W>,
+    pub feed: Running<F, M, W, EVENTS>,
     pub test_frames: &'static [F::Slot],
     pub test_expected: &'static [M],
 }
 
-impl<F: Layout + ?Sized, M: ModelInput, W: StepBuffer> Pipeline for Plain<F, M, W> {
+impl<F: Layout + ?Sized, M: ModelInput, W: StepBuffer, const EVENTS: usize> Pipeline
+    for Plain<F, M, W, EVENTS>
+{
     #[inline(always)]
     fn advance(&mut self) -> bool {
         F::advance(&mut self.feed, &mut self.ring)
@@ -87,20 +95,32 @@ impl<F: Layout + ?Sized, M: ModelInput, W: StepBuffer> Pipeline for Plain<F, M, 
     fn recording(&mut self) -> Option<&mut dyn Recording> {
         None
     }
+
+    fn detecting(&mut self) -> Option<&mut dyn Detecting> {
+        if EVENTS > 0 { Some(self) } else { None }
+    }
+}
+
+impl<F: Layout + ?Sized, M: ModelInput, W: StepBuffer, const EVENTS: usize> Detecting
+    for Plain<F, M, W, EVENTS>
+{
+    fn detect(&mut self, scores: Scores<'_>) -> Result<Option<usize>, DetectError> {
+        self.feed.detect_any(scores)
+    }
 }
 
 /// One set of loops serves any number of channels here, since a capture costs far more than they.
-pub struct Capturing<R: Reading, M: 'static, W: StepBuffer> {
+pub struct Capturing<R: Reading, M: 'static, W: StepBuffer, const EVENTS: usize> {
     ring: Consumer<'static, R>,
-    capture: Capture<'static, [R], &'static mut [M], &'static mut [u8], W>,
+    capture: Capture<'static, [R], &'static mut [M], &'static mut [u8], W, EVENTS>,
     clock: Clock,
     /// The result of the self-test, which ran before the capture began so that it is not recorded.
     self_test: Result<(), Status>,
 }
 
-impl<R: Reading, M: ModelInput, W: StepBuffer> Capturing<R, M, W> {
+impl<R: Reading, M: ModelInput, W: StepBuffer, const EVENTS: usize> Capturing<R, M, W, EVENTS> {
     pub fn new(
-        mut plain: Plain<[R], M, W>,
+        mut plain: Plain<[R], M, W, EVENTS>,
         records: &'static mut [u8],
         clock: Clock,
         tick_hz: u32,
@@ -112,7 +132,9 @@ impl<R: Reading, M: ModelInput, W: StepBuffer> Capturing<R, M, W> {
     }
 }
 
-impl<R: Reading, M: ModelInput, W: StepBuffer> Pipeline for Capturing<R, M, W> {
+impl<R: Reading, M: ModelInput, W: StepBuffer, const EVENTS: usize> Pipeline
+    for Capturing<R, M, W, EVENTS>
+{
     #[inline(always)]
     fn advance(&mut self) -> bool {
         self.capture.advance_readings(&mut self.ring, self.clock.map_or(0, |now| now()))
@@ -137,9 +159,23 @@ impl<R: Reading, M: ModelInput, W: StepBuffer> Pipeline for Capturing<R, M, W> {
     fn recording(&mut self) -> Option<&mut dyn Recording> {
         Some(self)
     }
+
+    fn detecting(&mut self) -> Option<&mut dyn Detecting> {
+        if EVENTS > 0 { Some(self) } else { None }
+    }
 }
 
-impl<R: Reading, M: ModelInput, W: StepBuffer> Recording for Capturing<R, M, W> {
+impl<R: Reading, M: ModelInput, W: StepBuffer, const EVENTS: usize> Detecting
+    for Capturing<R, M, W, EVENTS>
+{
+    fn detect(&mut self, scores: Scores<'_>) -> Result<Option<usize>, DetectError> {
+        self.capture.detect_any(scores)
+    }
+}
+
+impl<R: Reading, M: ModelInput, W: StepBuffer, const EVENTS: usize> Recording
+    for Capturing<R, M, W, EVENTS>
+{
     fn pending(&self) -> &[u8] {
         self.capture.pending()
     }
@@ -153,8 +189,8 @@ impl<R: Reading, M: ModelInput, W: StepBuffer> Recording for Capturing<R, M, W> 
     }
 }
 
-fn window_of<F: Layout + ?Sized, M: ModelInput, W: StepBuffer>(
-    feed: &Running<F, M, W>,
+fn window_of<F: Layout + ?Sized, M: ModelInput, W: StepBuffer, const EVENTS: usize>(
+    feed: &Running<F, M, W, EVENTS>,
 ) -> (&[u8], WindowFacts) {
     let window = feed.window();
     let facts =

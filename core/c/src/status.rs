@@ -33,10 +33,12 @@ pub enum Status {
     TensorScale = 11,
     /// The feed has no capture.
     NoCapture = 12,
+    /// The feed has no detector, no window waits for scores, or these are not one for each label.
+    Scores = 13,
 }
 
 /// In the order of the codes.
-const TEXTS: [&CStr; 13] = [
+const TEXTS: [&CStr; 14] = [
     c"ok",
     c"the ring is full, so frames were lost",
     c"a pointer is null",
@@ -50,6 +52,7 @@ const TEXTS: [&CStr; 13] = [
     c"the model's input does not have the windows' type",
     c"the model's input has another scale or zero point; export again with this model",
     c"the feed was initialised without a capture",
+    c"no detector waits for these scores",
 ];
 
 pub fn text(code: i32) -> &'static CStr {
@@ -77,7 +80,7 @@ impl From<RecipeError> for Status {
 impl From<Mismatch> for Status {
     fn from(mismatch: Mismatch) -> Self {
         match mismatch {
-            Mismatch::SelfTest { .. } | Mismatch::Steps => Self::SelfTest,
+            Mismatch::SelfTest { .. } | Mismatch::Steps | Mismatch::Events => Self::SelfTest,
             Mismatch::Type { .. } => Self::TensorType,
             Mismatch::Quantizer { .. } => Self::TensorScale,
             _ => Self::TensorShape,

@@ -63,4 +63,5 @@ const feedline_recipe exercise_recipe = {
     exercise_test_frames, 7,
     exercise_test_expected, 42,
     NULL,
+    NULL,
 };

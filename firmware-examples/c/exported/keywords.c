@@ -269,4 +269,5 @@ const feedline_recipe keywords_recipe = {
     keywords_test_frames, 7,
     keywords_test_expected, 120,
     &keywords_signal,
+    NULL,
 };

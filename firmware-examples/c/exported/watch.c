@@ -63,4 +63,5 @@ const feedline_recipe watch_recipe = {
     watch_test_frames, 7,
     watch_test_expected, 42,
     NULL,
+    NULL,
 };

@@ -126,8 +126,16 @@ fn print_folds(folds: &[(String, Report)], out: &mut impl Write) -> io::Result<(
 
 fn print_rows(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let [size, channels] = report.lock.window_shape();
-    let (hop, mixed) = (report.lock.windowing().hop(), count(report.mixed_windows));
-    writeln!(out, "\nwindows: [{size}, {channels}] every {hop} rows; {mixed} with mixed labels")?;
+    let (cadence, mixed) = (print::cadence(&report.lock), count(report.mixed_windows));
+    writeln!(out, "\nwindows: [{size}, {channels}] {cadence}; {mixed} with mixed labels")?;
+    let fate =
+        if report.lock.has_trigger() { "that no trigger caught" } else { "that label no window" };
+    for Class { name, events, events_missed, .. } in
+        report.classes.iter().filter(|it| it.events > 0)
+    {
+        let [events, missed] = [*events, *events_missed].map(count);
+        writeln!(out, "events of {}: {events}, with {missed} {fate}", feedline::printable(name))?;
+    }
     let [rows, left, skipped] =
         [report.rows, report.rows_left_over, report.rows_skipped].map(count);
     let if_any = |number: u64, what: &str| match number {

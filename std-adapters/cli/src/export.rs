@@ -45,9 +45,9 @@ pub struct Args {
     allow: Allow,
 }
 
-/// `FEEDLINE_FEED_BYTES` and `FEEDLINE_STEPS_BYTES` on a Cortex-M: more than Rust's state takes.
+/// `FEEDLINE_FEED_BYTES`, and those of steps and events, on a Cortex-M: more than Rust's state takes.
 fn c_state_bytes(lock: &Lock) -> usize {
-    280 + lock.signal().map_or(0, |_| 240)
+    280 + lock.signal().map_or(0, |_| 240) + lock.events().map_or(0, |_| 144)
 }
 
 /// Writes or checks the files, and returns their paths.

@@ -79,3 +79,11 @@ pub fn rate(out: &mut impl Write, measured: Option<f64>, recipe: Option<f64>) ->
         None => writeln!(out, "rate: {recipe} in the recipe, not measured"),
     }
 }
+
+/// When the windows of `lock` come.
+pub fn cadence(lock: &feedline::recipe::Lock) -> String {
+    match lock.has_trigger() {
+        true => "at each trigger".to_owned(),
+        false => format!("every {} rows", lock.windowing().hop()),
+    }
+}

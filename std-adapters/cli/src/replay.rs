@@ -72,6 +72,18 @@ fn print_replay(replay: &Replay, lock: &Lock, out: &mut impl Write) -> io::Resul
         out,
         "windows: {same} the same, {differing} different, {unchecked} not wholly captured"
     )?;
+    if !replay.detections.is_empty() {
+        let [same, differing, unchecked] =
+            [replay.scores_agreeing, replay.scores_differing, replay.scores_unchecked].map(count);
+        writeln!(
+            out,
+            "detector: {same} windows the same, {differing} different, {unchecked} not checked"
+        )?;
+        let found = lock.labels().iter().zip(&replay.detections).filter(|(_, times)| **times > 0);
+        for (label, &times) in found {
+            writeln!(out, "  detections of {}: {}", printable(label), count(times))?;
+        }
+    }
     if let Some(disagreement) = replay.first_disagreement {
         writeln!(out, "first difference: {disagreement}")?;
     }

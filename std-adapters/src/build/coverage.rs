@@ -6,6 +6,8 @@ use std::ops::AddAssign;
 use super::origins::Origin;
 use super::spool::{Stretch, UNLABELLED};
 use crate::log::Break;
+use crate::recipe::Settings;
+use crate::window::OnGap;
 
 /// It counts the real recordings, and no copies.
 #[derive(Default)]
@@ -86,6 +88,8 @@ pub(super) struct Follower {
     /// Whether the recording is shorter than a window, and whether a gap starts a new window.
     is_short: bool,
     gaps_restart: bool,
+    /// With a trigger, the rows of a window. A run that has so many is not lost, if none fires.
+    triggered_span: Option<u64>,
     log: u32,
     counts: LogRows,
     frames: u64,
@@ -107,11 +111,12 @@ struct LabelRun {
 }
 
 impl Follower {
-    pub fn new(log: u32, is_short: bool, gaps_restart: bool) -> Self {
+    pub fn new(log: u32, is_short: bool, settings: &Settings, span: u64) -> Self {
         let (counts, run, label_runs) = Default::default();
         Self {
             is_short,
-            gaps_restart,
+            gaps_restart: settings.windowing().on_gap() != OnGap::Flag,
+            triggered_span: settings.trigger.as_ref().map(|_| span),
             log,
             counts,
             frames: 0,
@@ -171,7 +176,9 @@ impl Follower {
     }
 
     fn end_run(&mut self, coverage: &mut Coverage) {
-        let (rows, has_window) = std::mem::take(&mut self.run);
+        let (rows, mut has_window) = std::mem::take(&mut self.run);
+        has_window |= self.triggered_span.is_some_and(|span| rows >= span || self.padding_rows > 0);
+        self.has_window |= has_window;
         coverage.longest_run = coverage.longest_run.max(rows);
         let lost = if self.is_short { &mut self.counts.short } else { &mut self.counts.broken };
         *lost += if has_window { 0 } else { rows };

@@ -1,21 +1,23 @@
 //! Cuts rows into windows, on all cores, and encodes each as a record.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::BuildProgress;
 use super::coverage::{Coverage, Follower};
+use super::event_table::EventTable;
+use super::labelling::Labelling;
 use super::logs::Logs;
 use super::origins::{Origin, Origins};
 use super::spool::{Spool, Stretch};
-use super::thinning::Thinning;
 use super::threads::in_order;
 use crate::Result;
 use crate::format::example::{Example, Feature};
 use crate::format::tfrecord;
 use crate::log::Break;
 use crate::recipe::{ChannelFacts, Histogram, Motion, Profile, Profiler, Split};
-use crate::run::{Cutter, Values};
+use crate::run::{Cutter, Firing, Values};
 use crate::signal::Design;
 use crate::window::{OnGap, Scale, Window};
 use crate::wire::{Hardware, IoSink};
@@ -33,7 +35,8 @@ pub(super) struct Cutting<'a> {
     pub columns: &'a [ChannelFacts],
     /// The class of each label's number. Empty if there are no labels.
     pub classes: &'a [usize],
-    pub thinning: Thinning,
+    pub firing: Option<Firing>,
+    pub labelling: Labelling,
 }
 
 /// Counts and statistics of the windows that were cut.
@@ -43,6 +46,8 @@ pub(super) struct Cut {
     /// Windows whose rows have more than one label.
     pub mixed_windows: u64,
     pub coverage: Coverage,
+    /// The events that label a window.
+    pub caught: BTreeSet<u32>,
     /// Of each column's standardised train values.
     pub histograms: Vec<Histogram>,
     pub profiles: Vec<Profile>,
@@ -90,7 +95,10 @@ impl Cutting<'_> {
         let workers = in_order(&tasks, || Worker::new(self), work, take)?;
 
         let mut all = Cut::new(self);
-        workers.into_iter().for_each(|worker| all.merge(worker.cut));
+        for worker in workers {
+            all.merge(worker.cut);
+            all.caught.extend(worker.labelling.caught);
+        }
         Ok(Cut { profiles: profilers.iter().filter_map(Profiler::finish).collect(), ..all })
     }
 }
@@ -101,6 +109,7 @@ impl Cut {
             classes: vec![[0; 3]; cutting.classes.len().max(1)],
             mixed_windows: 0,
             coverage: Coverage::default(),
+            caught: BTreeSet::new(),
             histograms: vec![Histogram::default(); cutting.columns.len()],
             profiles: Vec::new(),
         }
@@ -117,6 +126,17 @@ impl Cut {
         self.coverage.merge(other.coverage);
     }
 
+    /// For each label's number: how many events of `table` have it, and how many of those label no
+    /// window.
+    pub fn events(&self, table: &EventTable) -> Vec<[u64; 2]> {
+        let mut counts = vec![[0; 2]; self.classes.len()];
+        for (number, event) in (0..).zip(&table.events) {
+            let [all, lost] = &mut counts[event.label as usize];
+            (*all, *lost) = (*all + 1, *lost + u64::from(!self.caught.contains(&number)));
+        }
+        counts
+    }
+
     pub fn windows(&self, split: Split) -> u64 {
         self.classes.iter().map(|windows| windows[split as usize]).sum()
     }
@@ -128,6 +148,7 @@ struct Worker<'a> {
     /// For each column, [`ChannelFacts::to_standard`]. `None` if windows are standardised already.
     to_standard: Option<Vec<Scale>>,
     origins: Origins,
+    labelling: Labelling,
     cut: Cut,
 }
 
@@ -135,10 +156,15 @@ impl<'a> Worker<'a> {
     fn new(cutting: &'a Cutting<'a>) -> Result<Self> {
         let facts = cutting.columns;
         let columns: Vec<_> = facts.iter().map(ChannelFacts::column).collect();
-        let cutter = Cutter::new(&columns, cutting.logs.settings.windowing(), cutting.design)?;
+        let cutter = Cutter::new(
+            &columns,
+            cutting.logs.settings.windowing(),
+            cutting.design,
+            cutting.firing.clone(),
+        )?;
         let to_standard = facts.iter().map(|of| of.measured.map(|_| of.to_standard())).collect();
-        let origins = Origins::new(cutting.thinning.clone());
-        Ok(Self { cutting, cutter, to_standard, origins, cut: Cut::new(cutting) })
+        let (origins, labelling) = (Origins::new(), cutting.labelling.clone());
+        Ok(Self { cutting, cutter, to_standard, origins, labelling, cut: Cut::new(cutting) })
     }
 
     fn cut(
@@ -147,18 +173,18 @@ impl<'a> Worker<'a> {
         recordings: Range<usize>,
         emit: &mut dyn FnMut(Block) -> Result<()>,
     ) -> Result<()> {
-        let Self { cutting, cutter, to_standard, origins, cut } = self;
+        let Self { cutting, cutter, to_standard, origins, labelling, cut } = self;
         let to_standard = to_standard.as_deref();
         let settings = cutting.logs.settings;
-        let (span, gaps_restart) =
-            (settings.span(cutting.design), settings.windowing().on_gap() != OnGap::Flag);
+        let span = settings.span(cutting.design);
         let (mut block, mut follower) = (Block::default(), None::<Follower>);
         rows.for_each_in(recordings, |recording, stretch| {
             if stretch.after == Break::Recording {
                 follower.take().into_iter().for_each(|last| last.finish(&mut cut.coverage));
+                labelling.restart(recording);
                 let is_short = rows.recording_lens[recording] < span;
-                follower =
-                    (!stretch.is_copy).then(|| Follower::new(stretch.log, is_short, gaps_restart));
+                follower = (!stretch.is_copy)
+                    .then(|| Follower::new(stretch.log, is_short, settings, span));
             }
             cutter.resume(stretch.after);
             origins.add(stretch, cutter.oldest_frame());
@@ -167,8 +193,8 @@ impl<'a> Worker<'a> {
                 .for_each(|it| it.add(stretch, cutter.oldest_frame(), &mut cut.coverage));
             block.rows += stretch.rows;
             cutter.push(Values::Units(stretch.readings), stretch.rows, |window, place| {
-                let mut origin = origins.of(place.frames);
-                let kept = origin.split_and_label(settings.window.label);
+                let mut origin = origins.of(place.frames.clone());
+                let kept = labelling.of(&mut origin, &place);
                 cut.mixed_windows += u64::from(origin.is_mixed());
                 follower
                     .iter_mut()

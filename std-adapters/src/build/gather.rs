@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::BuildProgress;
 use super::checks::{BlankLines, ChannelChecks, Units};
+use super::event_table::{EventFinder, EventTable};
 use super::keys::{Labels, Subjects};
 use super::logs::{Log, Logs};
 use super::open::Opener;
+use super::row_times::Stopwatch;
 use super::spool::{Spool, SpoolWriter, Stretch, UNLABELLED};
 use crate::log::{Account, Break, Clock, Decimal, Key, Rows, Run};
 use crate::recipe::{AlignmentFacts, Split};
@@ -28,6 +30,7 @@ pub(super) struct Tally {
     pub alignment: Option<AlignmentFacts>,
     pub labels: Labels,
     pub subjects: Subjects,
+    pub events: Arc<EventTable>,
     /// For each log that is sound, how many bits its samples have.
     pub sound_bits: Vec<Option<u16>>,
     pub channels: ChannelChecks,
@@ -70,7 +73,7 @@ pub(super) fn read(
             pass.begin_log(index, rows.sound_bits())?;
             while rows.advance()? {
                 let run = rows.current();
-                pass.take(index, &run, visit)?;
+                pass.take(index, &run, rows.within(), visit)?;
                 progress.bytes_read = bytes_before + (rows.share_read() * log.bytes as f64) as u64;
                 progress.advance(run.rows, on_progress);
             }
@@ -80,7 +83,7 @@ pub(super) fn read(
         read.map_err(|error| error.in_file(&log.path))?;
         progress.bytes_read = bytes_before + log.bytes;
     }
-    let mut tally = pass.tally;
+    let mut tally = Tally { events: Arc::new(pass.events.finish()), ..pass.tally };
     tally.findings.extend(tally.channels.rising(&logs.settings.input.channels));
     tally.findings.extend(tally.labels.unused().filter(|_| !logs.are_as_written));
     Ok(tally)
@@ -89,6 +92,8 @@ pub(super) fn read(
 struct Pass<'a> {
     logs: &'a Logs<'a>,
     tally: Tally,
+    events: EventFinder,
+    stopwatch: Stopwatch,
     units: Units,
     blank_lines: BlankLines,
     /// How many rows had been read before the current log, and how many unlabelled ones.
@@ -114,12 +119,15 @@ impl<'a> Pass<'a> {
             alignment: opener.alignment(),
             labels: Labels::new(logs.settings)?,
             subjects: Subjects::default(),
+            events: Arc::default(),
             sound_bits: Vec::new(),
             channels: ChannelChecks::new(&opener.columns),
             findings: logs.findings.iter().chain(of_tables).cloned().collect(),
         };
         Ok(Self {
             logs,
+            events: EventFinder::new(logs.settings, &tally.labels)?,
+            stopwatch: Stopwatch::new(None),
             tally,
             units: Units::new(&opener.columns),
             blank_lines: BlankLines::default(),
@@ -132,6 +140,7 @@ impl<'a> Pass<'a> {
 
     fn begin_log(&mut self, index: usize, sound_bits: Option<u16>) -> Result<()> {
         self.tally.sound_bits.push(sound_bits);
+        self.stopwatch = Stopwatch::new(self.logs.settings.input.rate_hz);
         self.rows_before = [self.tally.rows, self.tally.unlabelled_rows];
         let target = |name: &String| {
             let Some(text) = self.logs.files[index].fields.get(name) else { return Ok(None) };
@@ -149,6 +158,7 @@ impl<'a> Pass<'a> {
         &mut self,
         index: usize,
         run: &Run<'_>,
+        within: &[(usize, String)],
         visit: &mut dyn FnMut(&Stretch<'_>) -> Result<()>,
     ) -> Result<()> {
         let log = &self.logs.files[index];
@@ -163,6 +173,8 @@ impl<'a> Pass<'a> {
         if label != UNLABELLED && self.tally.sound_bits[index].is_none() {
             self.tally.channels.add(index, run);
         }
+        let events = self.events.add(index as u32, run, label, within, &mut self.tally.labels)?;
+        let times = self.stopwatch.time(run);
         let readings = match self.path_targets.is_empty() {
             true => run.readings,
             false => {
@@ -178,6 +190,8 @@ impl<'a> Pass<'a> {
             label,
             subject,
             split: log.split,
+            events,
+            times,
             is_copy: false,
             is_padding: false,
             readings,

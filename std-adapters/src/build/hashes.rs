@@ -13,7 +13,7 @@ use super::logs::{Log, Logs};
 use super::spool::{Spool, Stretch, as_sample, unpack};
 use crate::Result;
 use crate::log::Break;
-use crate::recipe::FileFacts;
+use crate::recipe::{FileFacts, LabelRule};
 
 /// The logs are hashed in this many shares, so that a thread that joins late still finds some.
 const SHARES: usize = 32;
@@ -39,7 +39,16 @@ impl<'a> Hashing<'a> {
             && first < count
         {
             let numbers = first..count.min(first + share);
-            let hashes = hash_logs(self.spool, numbers.clone(), self.tally)?;
+            let mut hashes = hash_logs(self.spool, numbers.clone(), self.tally)?;
+            // The rows' labels do not show where one event ends and the next begins.
+            if self.logs.settings.has_intervals()
+                && self.logs.settings.label_rule() == LabelRule::Event
+            {
+                for (log, file) in numbers.clone().zip(&mut hashes) {
+                    let events = self.tally.events.of_log(log as u32).iter();
+                    events.for_each(|it| file.hash.update(cast_slice(&[it.first, it.rows])));
+                }
+            }
             facts.extend(
                 numbers
                     .zip(hashes)

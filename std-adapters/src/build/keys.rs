@@ -83,6 +83,11 @@ impl Labels {
         })
     }
 
+    /// The class that `label` stands for.
+    pub fn class_of<'a>(&'a self, label: &'a str) -> Result<&'a str> {
+        self.classes.of(label)
+    }
+
     /// The number of the `class` that the recipe gives under `key`.
     pub fn named(&self, class: &str, key: &str) -> Result<usize> {
         let number = self.met.numbers.get(&names::key(class));

@@ -7,15 +7,17 @@ use std::{env, fmt};
 use super::background::Background;
 use super::given::Given;
 use super::groups::Groups;
+use super::labelling::Labelling;
 use super::origins::Origins;
 use super::spool::{Spool, Stretch};
 use super::thinning::Thinning;
-use super::{BuildProgress, annotations, frames_to_cut, gather, split_rows, unchanged};
+use super::{BuildProgress, annotations, frames_to_cut, gather, signal, split_rows, unchanged};
 use crate::device::{self, Model, ModelState, Stream, StreamBuilder};
 use crate::log::Break;
 use crate::recipe::{LabelRule, Lock, Split, TargetRule};
-use crate::run::{InputSample, Inputs, Runner, Stepper, Values};
+use crate::run::{Firing, InputSample, Inputs, Place, Runner, Stepper, Values};
 use crate::signal::Design;
+use crate::window::Quantizer;
 use crate::{Error, Result};
 
 /// The logs that a lock was built from.
@@ -47,7 +49,7 @@ pub struct LockedLogs {
     frames: Spool,
     /// The class of each label's number. Empty if there are no labels.
     classes: Vec<usize>,
-    thinning: Thinning,
+    labelling: Labelling,
 }
 
 /// An unbroken run of a recording's rows, processed like a window's but not cut into windows.
@@ -64,6 +66,15 @@ pub struct RecordedSequence {
     pub labels: Vec<i64>,
     /// The targets of each row, if there are targets.
     pub targets: Vec<f32>,
+}
+
+/// A window that the device makes, its label if the split keeps it, and where it starts.
+struct Played<'a, M> {
+    samples: &'a [M],
+    place: Place,
+    label: Option<u32>,
+    log: u32,
+    row: u64,
 }
 
 impl LockedLogs {
@@ -89,9 +100,18 @@ impl LockedLogs {
         let classes = tally.labels.places_in(lock.labels());
         let classes =
             classes.ok_or_else(|| Error::data("the logs have other labels than the lock"))?;
-        let (folder, given) = (std::path::absolute(folder.join("."))?, logs.given);
         let thinning = Thinning::new(settings, &tally.labels)?;
-        Ok(Self { lock: lock.clone(), folder, given, frames, classes, thinning })
+        let labelling =
+            Labelling::new(settings, &tally, thinning, lock.signal(), Firing::of(lock), || {
+                match lock.signal() {
+                    Some(design) => {
+                        Ok(signal::run(&frames, design, &logs, &tally, &mut on_progress)?.0)
+                    }
+                    None => Ok(frames.clone()),
+                }
+            })?;
+        let (folder, given) = (std::path::absolute(folder.join("."))?, logs.given);
+        Ok(Self { lock: lock.clone(), folder, given, frames, classes, labelling })
     }
 
     /// What firmware gives `model` for each window of `split`, in the order of the build's files.
@@ -102,8 +122,7 @@ impl LockedLogs {
         on_progress: impl FnMut(BuildProgress),
     ) -> Result<Inputs> {
         device::check(&self.lock, model)?;
-        let stateless = model.clone().with_state(ModelState::None);
-        Ok(self.device_stream(split, &stateless, on_progress)?.inputs)
+        Ok(self.stream(split, &model.clone().with_state(ModelState::None), on_progress)?.inputs)
     }
 
     /// As [`device_input`](Self::device_input), with all that it takes to run a model with state as
@@ -114,78 +133,89 @@ impl LockedLogs {
         model: &Model,
         on_progress: impl FnMut(BuildProgress),
     ) -> Result<Stream> {
-        let split = self.split_named(split)?;
         device::check(&self.lock, model)?;
+        self.stream(split, model, on_progress)
+    }
+
+    fn stream(
+        &self,
+        split: &str,
+        model: &Model,
+        on_progress: impl FnMut(BuildProgress),
+    ) -> Result<Stream> {
+        let split = self.lock.contents.recipe.split_named(split)?;
         match model.quantizer() {
-            Some(_) => self.windows::<i8>(split, model, on_progress),
-            None => self.windows::<f32>(split, model, on_progress),
+            Some(_) => self.stream_of::<i8>(split, model, on_progress),
+            None => self.stream_of::<f32>(split, model, on_progress),
         }
     }
 
-    fn windows<M: InputSample>(
+    fn stream_of<M: InputSample>(
         &self,
         split: Split,
         model: &Model,
-        mut on_progress: impl FnMut(BuildProgress),
+        on_progress: impl FnMut(BuildProgress),
     ) -> Result<Stream> {
-        let (mut runner, mut origins) =
-            (Runner::<M>::new(&self.lock, model.quantizer())?, Origins::new(self.thinning.clone()));
-        let (mut stream, rule) =
-            (StreamBuilder::new(&self.lock, Some(model)), self.lock.contents.recipe.window.label);
+        let mut stream = StreamBuilder::<M>::new(&self.lock, Some(model));
+        self.for_each_window(split, model.quantizer(), on_progress, |window| {
+            stream.add(window.samples, window.place.follows, window.label.is_some());
+        })?;
+        Ok(stream.take())
+    }
+
+    /// Plays the recordings that have windows of `split`, and passes all their windows to `each`.
+    fn for_each_window<M: InputSample>(
+        &self,
+        split: Split,
+        quantizer: Option<Quantizer>,
+        mut on_progress: impl FnMut(BuildProgress),
+        mut each: impl FnMut(Played<'_, M>),
+    ) -> Result<()> {
+        let (mut runner, mut origins) = (Runner::<M>::new(&self.lock, quantizer)?, Origins::new());
+        let (mut labelling, mut first_row) = (self.labelling.clone(), None);
         let mut progress = BuildProgress::of_pass("cutting", self.frames.rows());
-        self.frames.for_each(|_, stretch| {
+        self.frames.for_each(|recording, stretch| {
             progress.advance(stretch.rows, &mut on_progress);
             if !self.may_give(split, stretch) {
                 return Ok(());
             }
+            if stretch.after == Break::Recording {
+                labelling.restart(recording);
+                first_row = None;
+            }
+            first_row = first_row.or((!stretch.is_padding).then_some(stretch.first));
             runner.resume(stretch.after);
             origins.add(stretch, runner.oldest_frame());
             runner.push(Values::Units(stretch.readings), |window, place| {
-                let kept = origins.of(place.frames).split_and_label(rule);
-                stream.add(
-                    window.samples(),
-                    place.follows,
-                    kept.is_some_and(|kept| kept.0 == split),
-                );
+                let mut origin = origins.of(place.frames.clone());
+                let label =
+                    labelling.of(&mut origin, &place).filter(|it| it.0 == split).map(|it| it.1);
+                // Padding has no rows of its own, so it goes with its recording's.
+                let row = if origin.parts[0].is_padding {
+                    first_row.unwrap_or(stretch.first)
+                } else {
+                    origin.row()
+                };
+                each(Played { samples: window.samples(), place, label, log: stretch.log, row });
                 Ok(())
             })
-        })?;
-        Ok(stream.take())
+        })
     }
 
     /// For each window of `split`, the value that the column or field `name` has at its first row.
     /// `"file"` gives its log's name.
     pub fn groups(&self, split: &str, name: &str) -> Result<Vec<String>> {
-        let (split, settings) = (self.split_named(split)?, &self.lock.contents.recipe);
+        let settings = &self.lock.contents.recipe;
+        let split = settings.split_named(split)?;
         let is_label = settings.annotations.as_ref().is_some_and(|of| of.label == name);
         let logs = annotations::find_logs(settings, &self.folder, &self.given)?;
         let groups = (!is_label).then(|| Groups::read(&logs, name)).transpose()?;
-        let (mut runner, mut origins) =
-            (Runner::<f32>::new(&self.lock, None)?, Origins::new(self.thinning.clone()));
-        let (mut values, mut first_real) = (Vec::new(), None);
-        self.frames.for_each(|_, stretch| {
-            if !self.may_give(split, stretch) {
-                return Ok(());
-            }
-            // Padding has no rows of its own, so it goes with its recording's.
-            first_real = first_real.filter(|_| stretch.after != Break::Recording);
-            first_real = first_real.or((!stretch.is_padding).then_some(stretch.first));
-            runner.resume(stretch.after);
-            origins.add(stretch, runner.oldest_frame());
-            runner.push(Values::Units(stretch.readings), |_, place| {
-                let mut origin = origins.of(place.frames);
-                let kept = origin.split_and_label(settings.window.label);
-                let Some((_, label)) = kept.filter(|kept| kept.0 == split) else { return Ok(()) };
-                let row = match origin.parts[0].is_padding {
-                    true => first_real.unwrap_or(stretch.first),
-                    false => origin.row(),
-                };
-                values.push(match &groups {
-                    Some(groups) => groups.at(stretch.log, row).to_owned(),
-                    None => self.lock.labels()[self.classes[label as usize]].clone(),
-                });
-                Ok(())
-            })
+        let mut values = Vec::new();
+        self.for_each_window::<f32>(split, None, drop, |Played { label, log, row, .. }| {
+            values.extend(label.map(|label| match &groups {
+                Some(groups) => groups.at(log, row).to_owned(),
+                None => self.lock.labels()[self.classes[label as usize]].clone(),
+            }));
         })?;
         Ok(values)
     }
@@ -200,9 +230,10 @@ impl LockedLogs {
     /// The whole recordings of `split`, for a stateful model. Augmented copies are included, and
     /// padding is not. A gap, or rows with no label, part one sequence from the next.
     pub fn sequences(&self, split: &str) -> Result<Vec<RecordedSequence>> {
-        let (split, design) = (self.split_named(split)?, self.lock.signal());
+        let (split, design) = (self.lock.contents.recipe.split_named(split)?, self.lock.signal());
         let mut stepper = Stepper::new(self.lock.contents.recipe.input.channels.len(), design);
-        let (mut origins, columns) = (Origins::new(Thinning::default()), self.lock.channels(None));
+        let (mut origins, columns) = (Origins::new(), self.lock.channels(None));
+        let mut labelling = Labelling::by(LabelRule::Last);
         let (mut sequences, mut goes_on, mut units) =
             (Vec::<RecordedSequence>::new(), false, Vec::new());
         self.frames.for_each(|_, stretch| {
@@ -215,8 +246,8 @@ impl LockedLogs {
             let rows = stepper.push(Values::Units(stretch.readings));
             rows.values.to_units(design.map_or(&[], Design::outputs), &mut units);
             for (row, place) in units.chunks(columns.len()).zip(rows.places()) {
-                let mut origin = origins.of(place.frames);
-                let kept = origin.split_and_label(LabelRule::Last);
+                let mut origin = origins.of(place.frames.clone());
+                let kept = labelling.of(&mut origin, &place);
                 let label =
                     kept.filter(|kept| kept.0 == split && !stretch.is_padding).map(|kept| kept.1);
                 if !std::mem::replace(&mut goes_on, label.is_some()) && label.is_some() {
@@ -242,13 +273,6 @@ impl LockedLogs {
             Ok(())
         })?;
         Ok(sequences)
-    }
-
-    fn split_named(&self, name: &str) -> Result<Split> {
-        let mut splits =
-            Split::ALL.into_iter().filter(|&split| self.lock.contents.recipe.has(split));
-        let found = splits.find(|split| split.name() == name);
-        found.ok_or_else(|| Error::config(format!("the recipe has no split `{name}`")))
     }
 }
 

@@ -24,6 +24,8 @@ mod by_time;
 mod checks;
 mod coverage;
 mod cut;
+mod evaluation;
+mod event_table;
 mod folds;
 mod gather;
 mod given;
@@ -31,6 +33,7 @@ mod groups;
 mod hashes;
 mod join;
 mod keys;
+mod labelling;
 mod lists;
 mod locked_logs;
 mod logs;
@@ -42,6 +45,7 @@ mod plot;
 mod progress;
 mod read;
 mod report;
+mod row_times;
 mod signal;
 mod spool;
 mod survey;
@@ -50,6 +54,8 @@ mod threads;
 mod trial;
 mod unchanged;
 
+#[doc(hidden)]
+pub use evaluation::{EventEvaluation, EventFigures, EventReport, Located};
 pub use locked_logs::{LockedLogs, RecordedSequence};
 pub use plot::plot;
 pub use progress::BuildProgress;
@@ -63,6 +69,7 @@ use std::{fmt, thread};
 
 use crate::log::{LogSummary, MemoryLog};
 use crate::recipe::{Contents, Lock, Settings, Short, Split};
+use crate::run::Firing;
 use crate::signal::Design;
 use crate::window::Moments;
 use crate::{Error, Finding, FindingKind, Result};
@@ -71,6 +78,7 @@ use cut::Cutting;
 use gather::Tally;
 use given::Given;
 use hashes::Hashing;
+use labelling::Labelling;
 use logs::Logs;
 use output::{Output, Prepared};
 use padding::Padding;
@@ -231,6 +239,10 @@ fn draft(
     }
     let design = signal.as_ref().map(|signal| &signal.design);
     let (labels, classes) = tally.labels.in_order();
+    let events = settings.event_plan(design, &labels)?;
+    let firing = Firing::new(events.as_ref(), settings.rows(design).counts_per_unit);
+    let labelling =
+        Labelling::new(settings, tally, thinning, design, firing.clone(), || Ok(to_cut.clone()))?;
 
     // The statistics use one core, cutting waits for the disk, and syncing uses none. So hashing
     // and the leak check run meanwhile.
@@ -241,7 +253,7 @@ fn draft(
         let leaks = scope.spawn(|| read.leaks(&rows, logs, background));
         let windows = survey.and_then(|survey| {
             let columns = &survey.channels;
-            let cutting = Cutting { logs, design, columns, classes: &classes, thinning };
+            let cutting = Cutting { logs, design, columns, classes: &classes, firing, labelling };
             let cut =
                 cutting.run(&to_cut, |split, record| output.write(split, record), on_progress)?;
             Ok((cut, survey))
@@ -272,6 +284,7 @@ fn draft(
         profiles: std::mem::take(&mut cut.profiles),
         still_frames: tally.channels.still_rows().take(settings.input.channels.len()).collect(),
         signal,
+        events,
         alignment: tally.alignment.clone(),
     };
     Ok(Report::new(Lock::new(contents, output.shards)?, tally, &cut, warnings))

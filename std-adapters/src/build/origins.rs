@@ -1,12 +1,11 @@
-//! Attaches labels, targets and splits to windows, by the frames that each shows.
+//! What the frames of each window carry: their labels, events, targets and splits.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::spool::{Stretch, UNLABELLED};
-use super::thinning::Thinning;
 use crate::log::Break;
-use crate::recipe::{LabelRule, Split, TargetRule};
+use crate::recipe::{Split, TargetRule};
 
 /// What is known of the recent frames. They are numbered as the runner numbers them.
 pub(super) struct Origins {
@@ -14,7 +13,6 @@ pub(super) struct Origins {
     frames: u64,
     /// Scratch space for `majority`: each label that a window has, with its votes.
     votes: Vec<(u32, u64)>,
-    thinning: Thinning,
 }
 
 /// What is known of one stretch.
@@ -23,9 +21,10 @@ pub(super) struct Part {
     /// The first frame's place in its log.
     first: u64,
     pub label: u32,
+    pub events: u32,
     pub split: Split,
     pub is_padding: bool,
-    is_copy: bool,
+    pub is_copy: bool,
     targets: Vec<f32>,
 }
 
@@ -44,25 +43,34 @@ impl Part {
 }
 
 impl Origins {
-    pub fn new(thinning: Thinning) -> Self {
-        Self { parts: VecDeque::new(), frames: 0, votes: Vec::new(), thinning }
+    pub fn new() -> Self {
+        Self { parts: VecDeque::new(), frames: 0, votes: Vec::new() }
     }
 
     /// Takes the stretch that the runner is about to get. No window to come shows a frame before
     /// `oldest`.
     pub fn add(&mut self, stretch: &Stretch<'_>, oldest: u64) {
-        let Stretch { after, first, label, split, is_padding, is_copy, rows, targets, .. } =
-            *stretch;
+        let Stretch {
+            after, first, label, events, split, is_padding, is_copy, rows, targets, ..
+        } = *stretch;
         if after == Break::Recording {
             self.parts.clear();
             self.frames = 0;
-            self.thinning.restart();
         }
         self.forget_before(oldest);
         let frames = self.frames..self.frames + rows as u64;
         self.frames = frames.end;
         let targets = targets.to_vec();
-        self.parts.push_back(Part { frames, first, label, split, is_padding, is_copy, targets });
+        self.parts.push_back(Part {
+            frames,
+            first,
+            label,
+            events,
+            split,
+            is_padding,
+            is_copy,
+            targets,
+        });
     }
 
     /// The window, or the row, that shows `frames`.
@@ -70,7 +78,7 @@ impl Origins {
         self.forget_before(frames.start);
         let len = self.parts.partition_point(|part| part.frames.start < frames.end).max(1);
         let parts = &self.parts.make_contiguous()[..len];
-        Origin { parts, frames, votes: &mut self.votes, thinning: &mut self.thinning }
+        Origin { parts, frames, votes: &mut self.votes }
     }
 
     fn forget_before(&mut self, frame: u64) {
@@ -84,7 +92,6 @@ pub(super) struct Origin<'a> {
     pub parts: &'a [Part],
     pub frames: Range<u64>,
     votes: &'a mut Vec<(u32, u64)>,
-    thinning: &'a mut Thinning,
 }
 
 impl Origin<'_> {
@@ -97,29 +104,15 @@ impl Origin<'_> {
         self.parts.iter().any(|part| part.label != self.parts[0].label)
     }
 
-    /// The split and the label by `rule`, unless the window is left out. Thinning counts the
-    /// windows, so call it once for each.
-    pub fn split_and_label(&mut self, rule: LabelRule) -> Option<(Split, u32)> {
-        let window = self.unthinned(rule);
-        self.thinning.sift(window, self.parts.iter().any(|part| part.is_copy))
-    }
-
-    /// `None` for a window that lies in two splits, is a copy of held-out rows, or has no label.
-    fn unthinned(&mut self, rule: LabelRule) -> Option<(Split, u32)> {
-        let &Part { split, is_copy, label: last, .. } = self.parts.last()?;
-        if self.parts.iter().any(|part| part.split != split) || is_copy && split != Split::Train {
-            return None;
-        }
-        let label = match rule {
-            LabelRule::Uniform if self.is_mixed() => return None,
-            LabelRule::Majority if self.is_mixed() => self.majority(),
-            _ => last,
-        };
-        (label != UNLABELLED).then_some((split, label))
+    /// `None` for a window that lies in two splits, or is a copy of held-out rows.
+    pub fn split(&self) -> Option<Split> {
+        let &Part { split, is_copy, .. } = self.parts.last()?;
+        let is_in_one = self.parts.iter().all(|part| part.split == split);
+        (is_in_one && (!is_copy || split == Split::Train)).then_some(split)
     }
 
     /// The most frequent label, ignoring padding. A tie goes to the label seen last.
-    fn majority(&mut self) -> u32 {
+    pub fn majority(&mut self) -> u32 {
         // Each label moves to the end when it is seen, and the last of equals wins.
         self.votes.clear();
         for part in self.parts {

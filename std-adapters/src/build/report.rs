@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::cut::Cut;
 use super::gather::Tally;
 use crate::Finding;
-use crate::recipe::Lock;
+use crate::recipe::{LabelRule, Lock};
 
 /// What a build read and wrote. Every row read is in a window or left over.
 #[derive(Clone, Debug)]
@@ -56,16 +56,34 @@ pub struct Class {
     pub validation_windows: u64,
     /// How many test windows it has.
     pub test_windows: u64,
+    /// How many events of it the logs have, if windows are labelled by events.
+    pub events: u64,
+    /// How many of those label no window, as when no trigger catches them.
+    pub events_missed: u64,
 }
 
 impl Report {
     pub(super) fn new(lock: Lock, tally: &Tally, cut: &Cut, warnings: Vec<Finding>) -> Self {
         let class =
             |(name, &[train_windows, test_windows, validation_windows]): (&String, &[u64; 3])| {
-                Class { name: name.clone(), train_windows, validation_windows, test_windows }
+                Class {
+                    name: name.clone(),
+                    train_windows,
+                    validation_windows,
+                    test_windows,
+                    events: 0,
+                    events_missed: 0,
+                }
             };
+        let mut classes: Vec<_> = lock.labels().iter().zip(&cut.classes).map(class).collect();
+        if lock.contents.recipe.label_rule() == LabelRule::Event {
+            for (&class, counts) in tally.labels.in_order().1.iter().zip(cut.events(&tally.events))
+            {
+                [classes[class].events, classes[class].events_missed] = counts;
+            }
+        }
         Self {
-            classes: lock.labels().iter().zip(&cut.classes).map(class).collect(),
+            classes,
             lock,
             rows: tally.rows,
             rows_left_over: tally.rows - cut.coverage.rows_in_windows,

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use positioned_io::ReadAt;
 
+use super::row_times::RowTimes;
 use crate::disk::BlockWriter;
 use crate::log::Break;
 use crate::recipe::Split;
@@ -25,8 +26,8 @@ pub(super) const FULL_SCALE: f32 = 32768.0;
 /// The label of rows that lie in no interval.
 pub(super) const UNLABELLED: u32 = u32::MAX;
 
-/// Consecutive rows of one log, with no break between them and the same label, subject and split. A
-/// spool is written and read one stretch at a time.
+/// Consecutive rows of one log, with no break between them and the same label, events, subject and
+/// split. A spool is written and read one stretch at a time.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stretch<'a> {
     pub after: Break,
@@ -39,6 +40,9 @@ pub(super) struct Stretch<'a> {
     pub label: u32,
     pub subject: u32,
     pub split: Split,
+    /// The number of the set of events that the rows lie in.
+    pub events: u32,
+    pub times: RowTimes,
     /// Whether the rows were made by augmentation, or fill up a short recording.
     pub is_copy: bool,
     pub is_padding: bool,
@@ -71,6 +75,7 @@ impl<'a> Stretch<'a> {
             after: if rows == 0 { self.after } else { Break::None },
             first: self.first.wrapping_add(rows as u64),
             rows: self.rows - rows,
+            times: RowTimes { first_s: self.times.after(rows as f64), ..self.times },
             readings: readings.1,
             targets: targets.1,
             ..*self
@@ -84,19 +89,24 @@ impl<'a> Stretch<'a> {
 #[repr(C)]
 struct Header {
     first: u64,
+    times: RowTimes,
     rows: u32,
     readings: u32,
     targets: u32,
     log: u32,
     label: u32,
     subject: u32,
-    after: u16,
-    split: u16,
-    is_copy: u8,
-    is_padding: u8,
+    events: u32,
+    after: u8,
+    split: u8,
+    /// The bits of the stretch's `is_copy` and `is_padding`.
+    flags: u8,
     /// Whether the readings are stored as 16-bit samples of sound, in place of floats.
-    is_packed: u16,
+    is_packed: u8,
 }
+
+const IS_COPY: u8 = 1;
+const IS_PADDING: u8 = 2;
 
 /// A finished spool. It can be read any number of times, by several threads at once.
 #[derive(Clone)]
@@ -177,10 +187,11 @@ impl SpoolWriter {
             log: stretch.log,
             label: stretch.label,
             subject: stretch.subject,
-            after: stretch.after as u16,
-            split: stretch.split as u16,
-            is_copy: stretch.is_copy.into(),
-            is_padding: stretch.is_padding.into(),
+            events: stretch.events,
+            times: stretch.times,
+            after: stretch.after as u8,
+            split: stretch.split as u8,
+            flags: u8::from(stretch.is_copy) * IS_COPY + u8::from(stretch.is_padding) * IS_PADDING,
             is_packed: is_packed.into(),
         };
         let readings =
@@ -248,6 +259,14 @@ impl Spool {
         mut visit: impl FnMut(usize, &Stretch<'_>) -> Result<()>,
     ) -> Result<()> {
         self.for_each_of(recordings, |_| false, |recording, stretch, _| visit(recording, stretch))
+    }
+
+    /// The split of the first row of `recording`.
+    pub fn first_split(&self, recording: usize) -> Result<Split> {
+        let mut header = Header::zeroed();
+        let mut input = Cursor { spool: self, at: self.recording_starts[recording].offset };
+        input.read_exact(bytemuck::bytes_of_mut(&mut header)).map_err(Error::io(&self.folder))?;
+        Ok(self.stretch(&header, &[], &[]).split)
     }
 
     pub fn has_gap(&self, recording: usize) -> bool {
@@ -325,8 +344,10 @@ impl Spool {
             label: header.label,
             subject: header.subject,
             split: by_subject.copied().filter(|_| stored == Split::Train).unwrap_or(stored),
-            is_copy: header.is_copy != 0,
-            is_padding: header.is_padding != 0,
+            events: header.events,
+            times: header.times,
+            is_copy: header.flags & IS_COPY != 0,
+            is_padding: header.flags & IS_PADDING != 0,
             readings,
             targets,
         }

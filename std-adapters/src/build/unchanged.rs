@@ -6,10 +6,10 @@ use super::background::Background;
 use super::cut::Cutting;
 use super::gather::Tally;
 use super::hashes::Hashing;
+use super::labelling::Labelling;
 use super::logs::Logs;
 use super::output::file_names;
 use super::spool::Spool;
-use super::thinning::Thinning;
 use super::{BuildProgress, signal};
 use crate::format::tfrecord::Reader;
 use crate::recipe::{FileFacts, Lock, Split};
@@ -93,12 +93,9 @@ fn check_windows(
         let is_same = shards[turn].advance()? && shards[turn].current().data == data;
         is_same.then_some(()).ok_or_else(differ)
     };
-    let (columns, thinning) = (&lock.contents.channels, Thinning::default());
-    Cutting { logs, design: lock.signal(), columns, classes: &classes, thinning }.run(
-        &rows,
-        compare,
-        on_progress,
-    )?;
+    let (columns, labelling) = (&lock.contents.channels, Labelling::by(logs.settings.label_rule()));
+    Cutting { logs, design: lock.signal(), columns, classes: &classes, firing: None, labelling }
+        .run(&rows, compare, on_progress)?;
     for reader in splits.iter_mut().flat_map(|(shards, _)| shards) {
         (!reader.advance()?).then_some(()).ok_or_else(differ)?;
     }

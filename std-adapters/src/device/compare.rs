@@ -98,6 +98,13 @@ pub(super) fn differences(device: &Device, lock: &Lock, model: Option<&Model>) -
     }));
     all.note("signal steps", found_steps, steps);
     all.note("scales after the signal steps", found_scales, scales);
+    let digests = lock.events().map_or([0; 2], |events| events.digests());
+    for ((setting, found), expected) in
+        ["trigger", "detector"].iter().zip(device.events).zip(digests)
+    {
+        let named = |digest: u32| checksum(Some(digest).filter(|&digest| digest != 0));
+        all.note(setting, named(found), named(expected));
+    }
     all.note("rate_hz", device.rate_hz, lock.rate_hz().unwrap_or(0.0) as f32);
     if !lock.answers_to(device.fingerprint) {
         let [found, expected] =
@@ -108,9 +115,11 @@ pub(super) fn differences(device: &Device, lock: &Lock, model: Option<&Model>) -
 }
 
 fn checksums(numbers: Option<[u32; 2]>) -> [String; 2] {
-    [0, 1].map(|at| {
-        numbers.map_or("none".to_owned(), |numbers| format!("checksum {:08x}", numbers[at]))
-    })
+    [0, 1].map(|at| checksum(numbers.map(|numbers| numbers[at])))
+}
+
+fn checksum(number: Option<u32>) -> String {
+    number.map_or("none".to_owned(), |number| format!("checksum {number:08x}"))
 }
 
 /// The expected quantiser for an int8 device: the model's, or without a model the device's own.

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use super::model::ScoreType;
 use super::{Model, ModelState};
-use crate::capture;
 use crate::feed::{Channel, Frame, Recipe};
-use crate::recipe::Lock;
+use crate::recipe::{EventPlan, Lock};
 use crate::signal::Design;
 use crate::window::{Quantizer, Scale, Windowing};
+use crate::{Result, capture};
 
 /// Marks a file as generated, and so safe to overwrite.
 pub(super) const SIGNATURE: &str = "Written by `feedline export`.";
@@ -39,6 +40,7 @@ pub(super) struct Description {
     pub state: ModelState,
     /// The signal steps that turn frames into rows. Without them, each frame is a row.
     pub steps: Option<SignalSteps>,
+    pub events: Option<ExportedEvents>,
     pub windowing: Windowing,
     pub rate_hz: f32,
     /// Frames for the self-test.
@@ -51,6 +53,37 @@ pub(super) struct Description {
 pub(super) struct SignalSteps {
     pub design: Design,
     pub test_digest: u32,
+}
+
+/// A trigger, a detector, or both.
+#[derive(Clone, Debug)]
+pub(super) struct ExportedEvents {
+    pub plan: EventPlan,
+    /// A sentence on each. They contain no user-supplied text.
+    pub comments: Vec<String>,
+    /// If there is a detector, the type of the model's scores and how many it gives.
+    pub scores: Option<(ScoreType, usize)>,
+}
+
+impl ExportedEvents {
+    fn new(plan: &EventPlan, lock: &Lock, model: &Model) -> Result<Self> {
+        let (recipe, mut scores) = (&lock.contents.recipe, None);
+        let trigger =
+            recipe.trigger.iter().map(|keys| keys.describe(lock.windowing().size() as u32));
+        let mut comments: Vec<_> =
+            trigger.map(|text| format!("A window starts at a row {text}.")).collect();
+        if let Some((keys, detector)) = recipe.detect.as_ref().zip(plan.events().detector()) {
+            let (output, score_type) = model.scores_for(detector)?;
+            score_type.check_reach(keys.threshold)?;
+            let count = model.outputs().get(output).map(|it| it.shape.iter().product());
+            scores = Some((score_type, count.unwrap_or(detector.labels())));
+            let (average, threshold) = (keys.average, keys.threshold);
+            comments.push(format!(
+                "A class is detected when its mean over {average} windows reaches {threshold}."
+            ));
+        }
+        Ok(Self { plan: plan.clone(), comments, scores })
+    }
 }
 
 /// One reading of a frame.
@@ -70,7 +103,8 @@ pub(super) enum Number {
 }
 
 impl Description {
-    pub fn new(lock: &Lock, model: &Model) -> Self {
+    pub fn new(lock: &Lock, model: &Model) -> Result<Self> {
+        let events = lock.contents.events.as_ref().map(|it| ExportedEvents::new(it, lock, model));
         let quantizer = model.quantizer();
         let (channels, reads_counts) = (lock.channels(quantizer), lock.reads_counts());
         let fields = channels.iter().zip(&lock.contents.channels).map(|(channel, facts)| {
@@ -89,6 +123,7 @@ impl Description {
         let plain = Self {
             fingerprint: lock.contract(),
             steps: None,
+            events: events.transpose()?,
             labels: lock.labels().to_vec(),
             fields: fields.collect(),
             reads_counts,
@@ -101,10 +136,10 @@ impl Description {
             test_frames,
             test_expected,
         };
-        match lock.signal() {
+        Ok(match lock.signal() {
             Some(design) => plain.with_steps(design),
             None => plain,
-        }
+        })
     }
 
     /// Replaces the fields with the inputs of `design`, and the self-test with one that runs its
@@ -185,7 +220,13 @@ impl Description {
 
     /// The samples of a feed's storage.
     pub fn storage_len(&self) -> usize {
-        self.windowing.storage_len(self.columns.len())
+        self.windowing.storage_len(self.columns.len()) + self.event_samples()
+    }
+
+    /// Those of them that hold the state of any events.
+    pub fn event_samples(&self) -> usize {
+        let words = self.events.as_ref().map_or(0, |events| events.plan.events().state_len());
+        words * size_of::<i32>() / self.sample_bytes()
     }
 
     /// The least bytes of a capture's storage.
@@ -200,10 +241,12 @@ impl Description {
     fn capture_len_for<F: Frame + ?Sized>(&self) -> usize {
         let channels = self.channels();
         let rows = Recipe::<F, i8>::new(&channels, self.windowing);
-        let Some(SignalSteps { design, .. }) = &self.steps else {
-            return capture::storage_len(&rows);
+        let len = |recipe: Recipe<'_, F, i8>| match &self.events {
+            Some(events) => capture::storage_len(&recipe.with_events(events.plan.events())),
+            None => capture::storage_len(&recipe),
         };
-        capture::storage_len(&rows.with_steps(&design.channels(), &design.steps()))
+        let Some(SignalSteps { design, .. }) = &self.steps else { return len(rows) };
+        len(rows.with_steps(&design.channels(), &design.steps()))
     }
 
     pub fn sample_bytes(&self) -> usize {

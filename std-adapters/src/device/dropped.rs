@@ -23,7 +23,7 @@ impl DroppedWindows {
             *self = Self { count, next, marked_frame: run.first, ..Self::new(self.frames_apart) };
         }
         self.has_hole |= matches!(run.join, Join::Missing { .. });
-        self.frame = run.first.saturating_add((run.readings.len() / run.device.names.len()) as u64);
+        self.frame = run.first.saturating_add(run.frames());
         if let Some(mark) = run.window {
             let by_number =
                 self.next.filter(|_| self.has_hole).map(|next| mark.number.saturating_sub(next));

@@ -13,6 +13,7 @@ use crate::{Error, Finding, Place, Result};
 /// The RAM for the ring, its producer and consumer, and the feed, excluding buffers. For 32 bits.
 const STATE_BYTES: usize = 128;
 const STEP_STATE_BYTES: usize = 24;
+const EVENT_STATE_BYTES: usize = 36;
 
 /// Firmware source generated from a lock and a model, with its memory use and range checks.
 #[derive(Clone, Debug)]
@@ -40,7 +41,7 @@ impl Export {
     /// Fails if the model or the sensor does not fit the lock, so that the device would be wrong.
     pub fn new(lock: &Lock, model: &Model) -> Result<Self> {
         let (fits, warnings) = fit::check(lock, model)?;
-        let description = Description::new(lock, model);
+        let description = Description::new(lock, model)?;
         let channels = description.channels();
         // What firmware would refuse at boot is refused here.
         let recipe = Recipe::<[f32], f32>::new(&channels, lock.windowing());
@@ -51,7 +52,9 @@ impl Export {
             ring_bytes: description.ring_len() * description.frame_bytes(),
             storage_bytes: description.storage_len() * description.sample_bytes(),
             step_bytes: description.step_storage_len() * size_of::<i32>(),
-            state_bytes: STATE_BYTES + if lock.signal().is_some() { STEP_STATE_BYTES } else { 0 },
+            state_bytes: STATE_BYTES
+                + lock.signal().map_or(0, |_| STEP_STATE_BYTES)
+                + lock.events().map_or(0, |_| EVENT_STATE_BYTES),
             train_values: lock.contents.train_rows,
             channels: fits,
             warnings,

@@ -1,13 +1,13 @@
 //! Follows a device through the frames of its capture, which may start late and have holes.
 
-use crate::buffer::Heap;
+use super::cadence::Cadence;
+use crate::Result;
 use crate::feed::Channel;
 use crate::log::Break;
 use crate::log::capture::{Join, Run};
 use crate::recipe::Lock;
 use crate::run::{Cutter, InputSample, Stepper, Values};
-use crate::window::{Const, OnGap, Windowing, Windows};
-use crate::{Error, Result};
+use crate::window::Windowing;
 
 /// The runner's two halves, and what is known of where the device's windows end.
 pub(super) struct Follower<M> {
@@ -37,11 +37,10 @@ impl<M: InputSample> Follower<M> {
     pub fn new(lock: &Lock, columns: &[Channel<'_>]) -> Result<Self> {
         let (windowing, design) = (lock.windowing(), lock.signal());
         let at_every_row = Windowing::new(windowing.size(), 1).with_on_gap(windowing.on_gap());
-        let windows = Windows::new(windowing, Const, Heap::new()).map_err(Error::config)?;
         Ok(Self {
             stepper: Stepper::new(lock.contents.recipe.input.channels.len(), design),
-            cutter: Cutter::new(columns, at_every_row, design)?,
-            cadence: Cadence { windows, is_known: false },
+            cutter: Cutter::new(columns, at_every_row, design, None)?,
+            cadence: Cadence::new(lock)?,
             warming: None,
             has_steps: design.is_some(),
             window: Vec::new(),
@@ -75,7 +74,7 @@ impl<M: InputSample> Follower<M> {
                 Ok(())
             })?;
         }
-        Ok(row.values.len() > 0 && self.cadence.step())
+        Ok(row.values.len() > 0 && self.cadence.step(row.values, *warming == 0))
     }
 
     /// The window that ends with the run, or nothing if its frames are not all known.
@@ -83,52 +82,17 @@ impl<M: InputSample> Follower<M> {
         &self.window
     }
 
-    /// Whether it is known where the device's windows end.
-    pub fn is_in_step(&self) -> bool {
-        self.cadence.is_known
+    /// Whether it is known that no window ends with the run, whose last frame `was_due` or not.
+    pub fn rules_out_window(&self, was_due: bool) -> bool {
+        self.cadence.rules_out_window(was_due)
     }
 
-    /// Call it after a run that ends with a window of the device. That gives the phase of its
-    /// windows, once the state of its steps is known, which the run may have too.
+    /// Call it after a run, which may have the state of the device's steps. Once that is known, a
+    /// window at the run's end gives the phase of its windows.
     pub fn catch_up(&mut self, run: &Run<'_>) {
         self.warming = self.warming.or_else(|| self.stepper.recall(run.memory?));
-        if self.warming.is_some() {
+        if self.warming.is_some() && run.window.is_some() {
             self.cadence.learn();
-        }
-    }
-}
-
-/// Predicts the rows at which the device's windows end, once their phase is known.
-struct Cadence {
-    windows: Windows<Heap<u8>, Const<1>>,
-    is_known: bool,
-}
-
-impl Cadence {
-    fn resume(&mut self, after: Break, is_at_boot: bool) {
-        match after {
-            Break::None => {}
-            Break::Gap => {
-                self.windows.gap(1);
-                self.is_known |= self.windows.windowing().on_gap() == OnGap::Restart;
-            }
-            Break::Recording => {
-                self.windows.restart();
-                self.is_known = is_at_boot;
-            }
-        }
-    }
-
-    /// Takes a row, and says whether a window is known to end with it.
-    fn step(&mut self) -> bool {
-        self.windows.advance(&mut &[0][..]) && self.is_known
-    }
-
-    /// If the phase is unknown, sets it from a window that the device has just made.
-    fn learn(&mut self) {
-        if !std::mem::replace(&mut self.is_known, true) {
-            self.windows.restart();
-            while !self.step() {}
         }
     }
 }

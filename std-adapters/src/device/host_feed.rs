@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::{Model, StreamBuilder, fit};
-use crate::recipe::Lock;
-use crate::run::{InputSample, Inputs, Runner, Values};
+use crate::event::{DetectError, Score, Scores};
+use crate::recipe::{EventPlan, Lock};
+use crate::run::{Averaging, Holding, InputSample, Inputs, Moment, Runner, Values};
 use crate::{Error, Result};
 
 /// The feed that firmware runs for a lock and a model, signal steps and all.
@@ -30,6 +31,24 @@ pub struct HostFeed {
     runner: AnyRunner,
     channels: Vec<String>,
     reads_counts: bool,
+    events: Option<EventPlan>,
+    now: Moment,
+    /// The frames that the runner has had in this recording, which are those not lost.
+    taken: u64,
+    /// When each window of the last push ended, until it has its scores.
+    unscored: Vec<Moment>,
+    averaging: Averaging,
+    holding: Holding,
+}
+
+/// What a detector reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Detection {
+    /// The class, by its place among the lock's labels.
+    pub class: usize,
+    /// The frames from the start of the recording to the end of the window, with those that were lost.
+    pub frames: u64,
 }
 
 enum AnyRunner {
@@ -49,7 +68,19 @@ impl HostFeed {
             None => AnyRunner::Float(Runner::new(lock, None)?, StreamBuilder::new(lock, model)),
         };
         let channels = lock.contents.recipe.input.channels.clone();
-        Ok(Self { runner, channels, reads_counts: lock.reads_counts() })
+        let (reads_counts, events) = (lock.reads_counts(), lock.contents.events.clone());
+        let (now, taken, unscored, averaging, holding) = Default::default();
+        Ok(Self {
+            runner,
+            channels,
+            reads_counts,
+            events,
+            now,
+            taken,
+            unscored,
+            averaging,
+            holding,
+        })
     }
 
     /// The names of a frame's readings, in order.
@@ -73,8 +104,39 @@ impl HostFeed {
         self.take(Values::Counts(counts))
     }
 
-    /// Notes that frames are missing here, as [`Feed::gap`](crate::feed::Feed::gap) does.
+    /// Gives the recipe's detector the model's `scores` for the windows of the last push, one window
+    /// after another. Returns what it detects.
+    pub fn detect<S: Score>(&mut self, scores: &[S]) -> Result<Vec<Detection>> {
+        let detector = self.events.as_ref().and_then(|plan| plan.events().detector().copied());
+        let detector = detector.ok_or_else(|| {
+            Error::config(DetectError::NoDetector).with_remedy("add [detect], and build again")
+        })?;
+        let windows = self.unscored.len();
+        if !scores.len().is_multiple_of(windows) || scores.len() < windows {
+            let cause =
+                format!("{} scores are not those of {windows} waiting windows", scores.len());
+            return Err(Error::data(cause));
+        }
+        let mut found = Vec::new();
+        for (&at, scores) in
+            self.unscored.iter().zip(scores.chunks((scores.len() / windows.max(1)).max(1)))
+        {
+            let leader = self.averaging.add(&detector, at, Scores::of(scores))?;
+            let fired = leader.filter(|&leader| self.holding.fires(&detector, at, leader));
+            found.extend(fired.map(|leader| Detection { class: leader.class, frames: at.frames }));
+        }
+        self.unscored.clear();
+        Ok(found)
+    }
+
+    /// Notes that a frame is missing here.
     pub fn gap(&mut self) -> Result<()> {
+        self.lose(1)
+    }
+
+    /// Notes that `lost` frames are missing here, as [`Feed::gap`](crate::feed::Feed::gap) does.
+    pub fn lose(&mut self, lost: u32) -> Result<()> {
+        self.now.gap(lost.into());
         match &mut self.runner {
             AnyRunner::Int8(runner, _) => runner.gap(),
             AnyRunner::Float(runner, _) => runner.gap(),
@@ -84,6 +146,8 @@ impl HostFeed {
 
     /// Discards the partial window, as at the start of a new recording.
     pub fn restart(&mut self) -> Result<()> {
+        self.now.restart();
+        self.taken = 0;
         match &mut self.runner {
             AnyRunner::Int8(runner, _) => runner.restart(),
             AnyRunner::Float(runner, _) => runner.restart(),
@@ -97,20 +161,29 @@ impl HostFeed {
             let cause = format!("{readings} readings are not whole frames of {channels} channels");
             return Err(Error::data(cause));
         }
-        match &mut self.runner {
-            AnyRunner::Int8(runner, stream) => windows(runner, stream, frames),
-            AnyRunner::Float(runner, stream) => windows(runner, stream, frames),
-        }
+        self.unscored.clear();
+        let (now, lost) = (self.now, self.now.frames - self.taken);
+        let ends = |taken: u64| self.unscored.push(Moment { frames: taken + lost, ..now });
+        let inputs = match &mut self.runner {
+            AnyRunner::Int8(runner, stream) => windows(runner, stream, frames, ends),
+            AnyRunner::Float(runner, stream) => windows(runner, stream, frames, ends),
+        };
+        self.taken += (readings / channels) as u64;
+        self.now.frames = self.taken + lost;
+        inputs
     }
 }
 
+/// `ends` gets how many frames had come when each window was complete.
 fn windows<M: InputSample>(
     runner: &mut Runner<M>,
     stream: &mut StreamBuilder<M>,
     frames: Values<'_>,
+    mut ends: impl FnMut(u64),
 ) -> Result<Inputs> {
     runner.push(frames, |window, place| {
         stream.add(window.samples(), place.follows, true);
+        ends(place.taken);
         Ok(())
     })?;
     Ok(stream.take().inputs)

@@ -24,8 +24,10 @@
 //! ```
 
 mod c;
+mod cadence;
 mod compare;
 mod description;
+mod detections;
 mod dropped;
 mod export;
 mod fit;
@@ -43,7 +45,8 @@ pub use compare::Difference;
 pub use export::Export;
 pub use fit::ChannelFit;
 pub(crate) use fit::check;
-pub use host_feed::HostFeed;
+pub use host_feed::{Detection, HostFeed};
+pub(crate) use model::ScoreType;
 pub use model::{Model, ModelOutput, ModelState, Scores};
 pub use replay::{Disagreement, Loss, Replay};
 pub use stream::Stream;

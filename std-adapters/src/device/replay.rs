@@ -2,18 +2,19 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::compare::{self, Difference};
+use super::detections::DetectorCheck;
 use super::dropped::DroppedWindows;
 use super::follower::{Follower, break_before};
 use super::plausibility::Sample;
 use super::readings::Readings;
 use super::{Model, Stream, StreamBuilder, fit};
-use crate::capture::window_crc;
+use crate::capture::{Scored, window_crc};
 use crate::feed::Channel;
 use crate::files::FileKind;
 use crate::log::Break;
-use crate::log::capture::{self, Device, Join, Run};
+use crate::log::capture::{self, Device, Item, Join, Run};
 use crate::recipe::Lock;
-use crate::run::{Cutter, InputSample, Values};
+use crate::run::{Cutter, Firing, InputSample, Values};
 use crate::{Error, Finding, FindingKind, Result};
 
 const MAX_LISTED_LOSSES: usize = 1000;
@@ -33,6 +34,14 @@ pub struct Replay {
     pub windows_differing: u64,
     /// The windows that begin before the capture does, or where records are missing.
     pub windows_unchecked: u64,
+    /// The windows whose scores gave the device's detector what they give the desktop's.
+    pub scores_agreeing: u64,
+    /// Those whose scores did not.
+    pub scores_differing: u64,
+    /// Those whose scores came too soon after missing records to be checked.
+    pub scores_unchecked: u64,
+    /// How many detections the device made of each label. Empty if the lock has no detector.
+    pub detections: Vec<u64>,
     /// The first window that differs.
     pub first_disagreement: Option<Disagreement>,
     /// The settings that differ.
@@ -86,6 +95,11 @@ pub enum Disagreement {
         /// The frame with which it would have ended.
         frame: u64,
     },
+    /// The device's detector made something else of its scores.
+    Detection {
+        /// The device's number for it.
+        window: u64,
+    },
 }
 
 impl fmt::Display for Disagreement {
@@ -102,6 +116,9 @@ impl fmt::Display for Disagreement {
             }
             Self::Missing { frame } => {
                 write!(f, "a window should end at frame {frame}, and none does")
+            }
+            Self::Detection { window } => {
+                write!(f, "for window {window}, the detector does not do as the desktop's")
             }
         }
     }
@@ -194,6 +211,21 @@ impl Replay {
         self.first_disagreement.get_or_insert(disagreement);
     }
 
+    fn note_scores(&mut self, scored: &Scored<'_>, agrees: Option<bool>) {
+        if let Some(count) = scored.found.and_then(|class| self.detections.get_mut(class)) {
+            *count += 1;
+        }
+        match agrees {
+            Some(true) => self.scores_agreeing += 1,
+            Some(false) => {
+                self.scores_differing += 1;
+                self.first_disagreement
+                    .get_or_insert(Disagreement::Detection { window: scored.window });
+            }
+            None => self.scores_unchecked += 1,
+        }
+    }
+
     fn note_losses(&mut self, run: &Run<'_>) {
         let (not_captured, lost) = match run.join {
             Join::Begins => (0, if run.first == 0 { run.lost } else { 0 }),
@@ -239,22 +271,40 @@ impl Job<'_> {
         // cannot be identified.
         let standardised: Vec<_> =
             self.lock.contents.channels.iter().map(|of| of.standardised()).collect();
-        let in_units = Cutter::<f32>::new(&standardised, windowing, None)?;
+        let in_units = Cutter::<f32>::new(&standardised, windowing, None, Firing::of(self.lock))?;
         let mut in_units = self.lock.signal().is_none().then_some(in_units);
 
         let (mut clock, mut sample) = (self.lock.contents.recipe.input.clock(), Sample::new());
         let (mut row, mut counts, mut units) = (Vec::new(), Vec::new(), Vec::new());
         let mut raw_readings = Readings::new(self.lock, self.device.reads_counts);
         let frames_per_row = self.lock.signal().map_or(1, |design| design.span_and_hop().1);
-        let mut dropped = DroppedWindows::new(windowing.hop() as u64 * frames_per_row);
+        let events = self.lock.events();
+        // No count of frames tells how often a trigger fired.
+        let mut dropped = DroppedWindows::new(match self.lock.has_trigger() {
+            true => u64::MAX,
+            false => windowing.hop() as u64 * frames_per_row,
+        });
+        let mut detector = events.and_then(|it| it.detector().copied()).map(DetectorCheck::new);
+        replay.detections = vec![0; detector.as_ref().map_or(0, |_| self.lock.labels().len())];
+        // Scores for another detector would only repeat what the settings' difference says.
+        detector.take_if(|_| events.is_some_and(|it| it.digests()[1] != self.device.events[1]));
         let (mut agreeing, mut follows) = (StreamBuilder::new(self.lock, self.model), false);
-        let unread = capture::read(self.path, &mut clock, |run| {
+        let unread = capture::read(self.path, &mut clock, |item| {
+            let run = match item {
+                Item::Run(run) => run,
+                Item::Scored(scored) => {
+                    let agrees = detector.as_mut().map(|it| it.check(&scored)).transpose()?;
+                    replay.note_scores(&scored, agrees.flatten());
+                    return Ok(());
+                }
+            };
             if run.device != self.device {
                 let remedy = "capture one firmware at a time";
                 return Err(Error::data("the device's constants change here").with_remedy(remedy));
             }
             replay.note_losses(&run);
             dropped.add(&run);
+            detector.iter_mut().for_each(|it| it.add(&run));
             follower.start(&run);
             follows &= break_before(&run) == Break::None;
             in_units.iter_mut().for_each(|cutter| cutter.resume(break_before(&run)));
@@ -292,12 +342,13 @@ impl Job<'_> {
                 if is_due {
                     replay.disagree(Disagreement::Missing { frame });
                 }
+                follower.catch_up(&run);
                 return Ok(());
             };
             let (window, samples) = (mark.number, follower.window());
             let follows_agreeing = std::mem::take(&mut follows);
             match samples {
-                _ if follower.is_in_step() && !is_due => {
+                _ if follower.rules_out_window(is_due) => {
                     replay.disagree(Disagreement::Unexpected { window, frame })
                 }
                 [] => replay.windows_unchecked += 1,

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use super::description::{Description, INTERFACE, Number, SIGNATURE, SignalSteps, listed};
+use super::description::{
+    Description, ExportedEvents, INTERFACE, Number, SIGNATURE, SignalSteps, listed,
+};
+use super::model::ScoreType;
 
 const KEYWORDS: [&str; 52] = [
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate",
@@ -87,15 +90,17 @@ impl feed::Frame for Frame {{
                 "pub const QUANTIZER: Quantizer = Quantizer::new({scale:?}, {zero_point});\n"
             )?;
         }
-        let rows = if self.of.steps.is_some() { "the steps' rows" } else { "frames" };
+        let (rows, name, [events, with_events]) = match self.of.steps {
+            Some(_) => ("the steps' rows", "ROWS", ["", ""]),
+            None => ("frames", "RECIPE", self.events()),
+        };
         writeln!(
             f,
             "/// How {rows} become the model's input. A scale starts from a mean and a deviation."
         )?;
         writeln!(
             f,
-            "pub const {}: Recipe<'static, Frame, Input> = Recipe::new(\n    &[",
-            self.rows()
+            "pub const {name}: Recipe<'static, Frame, Input{events}> = Recipe::new(\n    &[",
         )?;
         for (name, scale) in &self.of.columns {
             // Rust's own `Debug` escapes any text into a literal that means the same.
@@ -121,7 +126,7 @@ impl feed::Frame for Frame {{
     Windowing::new({}, {}).with_on_gap(OnGap::{:?}),
 )
 .with_rate_hz({:?})
-.with_fingerprint(FINGERPRINT);
+.with_fingerprint(FINGERPRINT){with_events};
 ",
             windowing.size(),
             windowing.hop(),
@@ -130,9 +135,33 @@ impl feed::Frame for Frame {{
         )
     }
 
-    /// The name of the recipe that scales and cuts.
-    fn rows(&self) -> &'static str {
-        if self.of.steps.is_some() { "ROWS" } else { "RECIPE" }
+    /// What events add to the type of the whole recipe, and to its value.
+    fn events(&self) -> [&'static str; 2] {
+        if self.of.events.is_some() { [", 1", "\n.with_events(EVENTS)"] } else { ["", ""] }
+    }
+
+    fn write_events(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(ExportedEvents { plan, comments, scores }) = &self.of.events else {
+            return Ok(());
+        };
+        writeln!(f)?;
+        comments.iter().try_for_each(|comment| writeln!(f, "/// {comment}"))?;
+        writeln!(
+            f,
+            "pub const EVENTS: Events<'static> = Events::constant(&{:?});",
+            plan.events().words()
+        )?;
+        let Some((score_type, count)) = scores else { return Ok(()) };
+        let (name, meaning) = match score_type {
+            ScoreType::Int8 => ("i8", "256ths, less 128"),
+            ScoreType::Uint8 => ("u8", "256ths"),
+            ScoreType::Float32 => ("f32", "floats"),
+        };
+        writeln!(
+            f,
+            "\n/// The model's output, which `feed.detect` takes: probabilities, in {meaning}."
+        )?;
+        writeln!(f, "pub type Scores = [{name}; {count}];")
     }
 
     fn write_signal_recipe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -141,7 +170,11 @@ impl feed::Frame for Frame {{
             f,
             "\n/// The whole pipeline: frames through [`STEPS`], and their rows through [`ROWS`]."
         )?;
-        writeln!(f, "pub const RECIPE: Recipe<'static, Frame, Input> = ROWS.with_steps(\n    &[")?;
+        let [events, with_events] = self.events();
+        writeln!(
+            f,
+            "pub const RECIPE: Recipe<'static, Frame, Input{events}> = ROWS.with_steps(\n    &["
+        )?;
         for input in design.inputs() {
             let (name, offset, counts) = (input.name(), input.offset(), input.counts_per_unit());
             writeln!(
@@ -154,7 +187,7 @@ impl feed::Frame for Frame {{
             "    ],
     &STEPS,
 )
-.with_test_digest(0x{test_digest:08x});
+.with_test_digest(0x{test_digest:08x}){with_events};
 
 /// The state and the working room of the signal steps.
 pub type StepStorage = [i32; STEPS.storage_len()];
@@ -185,7 +218,18 @@ impl fmt::Display for Module<'_> {
                 ", &'a mut StepStorage",
                 ", impl feed::StepBuffer",
             ],
+            None if self.of.events.is_some() => {
+                ["", "new(&RECIPE, &mut storage)", ", feed::NoSteps", ", feed::NoSteps"]
+            }
             None => ["", "new(&RECIPE, &mut storage)", "", ""],
+        };
+        let ([events, _], event_import) = (
+            self.events(),
+            self.of.events.as_ref().map_or("", |_| "use feedline_core::event::Events;\n"),
+        );
+        let least = match self.of.event_samples() {
+            0 => "WINDOW_LEN".to_owned(),
+            samples => format!("WINDOW_LEN + {samples}"),
         };
         write!(
             f,
@@ -196,7 +240,7 @@ impl fmt::Display for Module<'_> {
 #![allow(dead_code, clippy::approx_constant, clippy::excessive_precision)]
 #![cfg_attr(rustfmt, rustfmt_skip)]
 
-use feedline_core::feed::{{self, Channel, Mismatch, Recipe}};
+{event_import}use feedline_core::feed::{{self, Channel, Mismatch, Recipe}};
 {import}use feedline_core::window::{{Const, OnGap, Quantizer, Scale, Windowing}};
 
 feedline_core::exported_for_interface!({INTERFACE});
@@ -214,8 +258,9 @@ pub const LABELS: [&str; {}] = {labels:?};
         writeln!(f)?;
         self.write_recipe(f)?;
         self.write_signal_recipe(f)?;
+        self.write_events(f)?;
         let any_feed = format!(
-            "feed::Feed<'_, Frame, impl feedline_core::buffer::Buffer<Item = Input>{any_stage}>"
+            "feed::Feed<'_, Frame, impl feedline_core::buffer::Buffer<Item = Input>{any_stage}{events}>"
         );
         let (layout, check) = match self.of.is_channels_first {
             true => (CHANNELS_FIRST, "check_channels_first_input"),
@@ -234,7 +279,7 @@ pub const RING_LEN: usize = {};
 /// The samples in a window.
 pub const WINDOW_LEN: usize = RECIPE.window_len();
 
-/// The samples of storage to give a feed. As few as `WINDOW_LEN` will do, with more copying.
+/// The samples of storage to give a feed. As few as `{least}` will do, with more copying.
 pub const STORAGE_LEN: usize = RECIPE.storage_len();
 
 /// One row of a window, which is a step for a state saver.
@@ -247,7 +292,7 @@ pub type Window = [Row; RECIPE.windowing().size()];
 pub type Storage = [Input; STORAGE_LEN];
 
 /// What `Feed::{constructor}` makes.
-pub type Feed<'a> = feed::Feed<'a, Frame, &'a mut Storage{stage}>;
+pub type Feed<'a> = feed::Feed<'a, Frame, &'a mut Storage{stage}{events}>;
 
 /// Checks the interpreter's input tensor. Call it at boot, with `None` for a float tensor.{layout}
 pub fn check_input(shape: &[usize], quantizer: Option<Quantizer>) -> Result<(), Mismatch> {{

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::capture::{CaptureRecord, Frames, Header, WindowMark};
+use crate::capture::{CaptureRecord, Frames, Header, Scored, WindowMark};
 use crate::format::tfrecord::Reader;
 use crate::window::{Scale, Windowing};
 use crate::{Error, ErrorKind, Finding, FindingKind, Result, names};
@@ -27,6 +27,8 @@ pub(crate) struct Device {
     pub rate_hz: f32,
     /// The checksums of the signal steps and of the scales after them, if there are steps.
     pub steps: Option<[u32; 2]>,
+    /// The checksums of the trigger and of the detector. That of a missing one is 0.
+    pub events: [u32; 2],
     tick_hz: u32,
 }
 
@@ -40,6 +42,7 @@ impl Device {
             windowing,
             rate_hz,
             steps,
+            events,
             tick_hz,
             ..
         } = header;
@@ -52,6 +55,7 @@ impl Device {
             windowing,
             rate_hz,
             steps,
+            events,
             tick_hz,
         }
     }
@@ -91,6 +95,18 @@ pub(crate) struct Run<'a> {
     pub readings: &'a [f32],
     pub window: Option<WindowMark>,
     pub memory: Option<&'a [u8]>,
+}
+
+impl Run<'_> {
+    pub fn frames(&self) -> u64 {
+        (self.readings.len() / self.device.names.len()) as u64
+    }
+}
+
+/// What a capture holds besides its headers.
+pub(crate) enum Item<'a> {
+    Run(Run<'a>),
+    Scored(Scored<'a>),
 }
 
 /// The parts of a capture that could not be read.
@@ -160,15 +176,19 @@ pub(crate) fn first_device(path: &Path) -> Result<Device> {
     Err(Error::data("there is no whole capture header in it").in_file(path).with_remedy(remedy))
 }
 
-/// Calls `visit` with each run of the capture at `path`, and measures the frame rate in `clock`.
+/// Calls `visit` with each item of the capture at `path`, and measures the frame rate in `clock`.
 pub(crate) fn read(
     path: &Path,
     clock: &mut Clock,
-    mut visit: impl FnMut(Run<'_>) -> Result<()>,
+    mut visit: impl FnMut(Item<'_>) -> Result<()>,
 ) -> Result<Unread> {
     let mut capture = Capture::open(path, clock.clone())?;
-    while let Some(run) = capture.next_run()? {
-        visit(run).map_err(|error| capture.reader.locate(error))?;
+    while capture.find(true)? {
+        let visited = match current(&capture.reader)? {
+            CaptureRecord::Scored(scored) => visit(Item::Scored(scored)),
+            _ => capture.run()?.map_or(Ok(()), |run| visit(Item::Run(run))),
+        };
+        visited.map_err(|error| capture.reader.locate(error))?;
     }
     *clock = capture.clock;
     Ok(capture.unread)
@@ -191,11 +211,15 @@ impl Capture {
         Ok(Self { path: path.to_owned(), reader, clock, unread, device: None, end: None, readings })
     }
 
-    /// Steps to the next record of frames that has a header before it, if there is one.
-    fn find_frames(&mut self) -> Result<bool> {
+    /// Steps to the next record of frames, or of scores if it `wants_scores`, that has a header
+    /// before it. Says whether there is one.
+    fn find(&mut self, wants_scores: bool) -> Result<bool> {
         while advance(&mut self.reader, &mut self.unread)? {
             match current(&self.reader)? {
                 CaptureRecord::Frames(_) if self.device.is_some() => return Ok(true),
+                CaptureRecord::Scored(_) if wants_scores && self.device.is_some() => {
+                    return Ok(true);
+                }
                 CaptureRecord::Frames(_) => self.unread.runs_before_header += 1,
                 CaptureRecord::Header(header) => {
                     let new = Some(Device::new(header));
@@ -209,9 +233,11 @@ impl Capture {
     }
 
     fn next_run(&mut self) -> Result<Option<Run<'_>>> {
-        if !self.find_frames()? {
-            return Ok(None);
-        }
+        if self.find(false)? { self.run() } else { Ok(None) }
+    }
+
+    /// The run in the record that was found.
+    fn run(&mut self) -> Result<Option<Run<'_>>> {
         let (CaptureRecord::Frames(frames), Some(device)) = (current(&self.reader)?, &self.device)
         else {
             return Ok(None);

@@ -16,6 +16,11 @@ pub(crate) trait Rows: Send {
     /// The run that `advance` last reached. It has at least one row.
     fn current(&self) -> Run<'_>;
 
+    /// The number and the label of each annotated interval that the current run lies in.
+    fn within(&self) -> &[(usize, String)] {
+        &[]
+    }
+
     /// Rows a second, if the file states that in place of timestamps.
     fn stated_rate_hz(&self) -> Option<f64> {
         None

@@ -1,6 +1,6 @@
 //! The contract: the part of a lock that a trained model depends on.
 //!
-//! The hop, the sensor's settings and which logs were held out are no part of it, so they can
+//! The hop, the detector, the sensor's settings and which logs were held out are no part of it, so they can
 //! change without training again.
 
 use sha2::{Digest, Sha256};
@@ -12,7 +12,7 @@ const PARTS: [&str; 5] = [
     "the channels",
     "`rate_hz`",
     "the signal steps or their counts to a unit",
-    "the window's `size`",
+    "the window's `size` or the trigger",
     "the classes or targets",
 ];
 
@@ -35,11 +35,15 @@ impl Contract {
             counts.chain(offsets).chain([signal.design.steps().digest()])
         });
         let scales = lock.channels.iter().map(|facts| facts.scale());
+        let size = lock.recipe.windowing().size() as u32;
+        let trigger = lock.recipe.trigger.iter();
+        let trigger =
+            trigger.flat_map(|keys| [numbers(keys.contract(size)), texts(&keys.channels)]);
         let parts = [
             texts(&input.channels),
             numbers([input.rate_hz.unwrap_or(0.0) as f32].map(f32::to_bits)),
             numbers(steps),
-            numbers([lock.recipe.windowing().size() as u32]),
+            [numbers([size])].into_iter().chain(trigger).flatten().collect(),
             [texts(&lock.labels), texts(input.targets())].concat(),
             numbers(scales.flat_map(|scale| [scale.mean(), scale.deviation()].map(f32::to_bits))),
         ]

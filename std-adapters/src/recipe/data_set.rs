@@ -63,6 +63,8 @@ with_keys! {
         /// Without these two, a row labels its whole log.
         pub start: Option<String>,
         pub end: Option<String>,
+        /// In their place, the column of events that are points in time.
+        pub at: Option<String>,
         pub time_unit: Option<TimeUnit>,
         /// The number by which the tables know a log's first row.
         pub first_row: Option<u32>,
@@ -171,15 +173,19 @@ impl Shares {
 
 impl Annotations {
     /// `has_time` says whether the logs have timestamps.
-    pub(super) fn check(&self, has_time: bool) -> Result<()> {
+    pub fn check(&self, has_time: bool) -> Result<()> {
         require(!self.files.is_empty(), "`files` under [annotations] is empty")?;
         require(
             self.start.is_some() == self.end.is_some(),
             "under [annotations], `start` and `end` go together",
         )?;
         require(
+            self.start.is_none() || self.at.is_none(),
+            "under [annotations], `at` takes the place of `start` and `end`",
+        )?;
+        require(
             self.has_intervals() || self.time_unit.is_none(),
-            "`time_unit` under [annotations] needs `start` and `end`",
+            "`time_unit` under [annotations] needs `start` and `end`, or `at`",
         )?;
         let is_in_rows = self.has_intervals() && self.time_unit.is_none() && !has_time;
         require(
@@ -190,8 +196,26 @@ impl Annotations {
     }
 
     pub fn has_intervals(&self) -> bool {
-        self.start.is_some()
+        self.start.is_some() || self.at.is_some()
     }
+}
+
+impl Mixing {
+    pub fn check(&self) -> Result<()> {
+        require(!self.files.is_empty(), "`files` of `background` is empty")?;
+        require(
+            self.share.is_none_or(|share| (0.0..=1.0).contains(&share)),
+            "`share` of `background` must be from 0 to 1",
+        )?;
+        check_decibels("snr_db", self.snr_db)
+    }
+}
+
+fn check_decibels(key: &str, [low, high]: [f64; 2]) -> Result<()> {
+    require(
+        -100.0 <= low && low <= high && high <= 100.0,
+        &format!("`{key}` must be [low, high], from -100 to 100"),
+    )
 }
 
 impl Augment {
@@ -205,20 +229,12 @@ impl Augment {
         require(is_within(self.noise, 10.0), "`noise` must be from 0 to 10 deviations")?;
         require(is_within(self.shift_s, 1e9), "`shift_s` must be 0 or more seconds")?;
         require(self.classes.iter().all(|classes| !classes.is_empty()), "`classes` is empty")?;
-        if let Some(Mixing { files, share, .. }) = &self.background {
-            require(!files.is_empty(), "`files` of `background` is empty")?;
-            require(is_within(*share, 1.0), "`share` of `background` must be from 0 to 1")?;
-        }
-        let snr_db = self.background.as_ref().map(|mixing| mixing.snr_db);
-        for (key, range) in [("gain_db", self.gain_db), ("snr_db", snr_db)] {
-            require(
-                range.is_none_or(|[low, high]| -100.0 <= low && low <= high && high <= 100.0),
-                &format!("`{key}` must be [low, high], from -100 to 100"),
-            )?;
-        }
+        self.background.iter().try_for_each(Mixing::check)?;
+        self.gain_db.map_or(Ok(()), |range| check_decibels("gain_db", range))?;
         require(
             [degrees, self.gain, self.noise, self.shift_s].iter().any(Option::is_some)
-                || self.gain_db.or(snr_db).is_some(),
+                || self.gain_db.is_some()
+                || self.background.is_some(),
             "[augment] needs `rotate`, `gain`, `gain_db`, `noise`, `background` or `shift_s`, or its copies would not differ",
         )?;
         self.triads(channels).map(drop)

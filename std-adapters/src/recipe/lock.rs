@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 
-use super::{AlignmentFacts, Contract, Profile, Settings, Spread, Tails};
+use super::{AlignmentFacts, Contract, EventPlan, Profile, Settings, Spread, Tails};
 use crate::disk::{folder_of, toml_file};
+use crate::event::Events;
 use crate::feed::Channel;
 use crate::files::Set;
 use crate::signal::Design;
@@ -55,6 +56,7 @@ pub(crate) struct Contents {
     #[serde(default)]
     pub still_frames: Vec<u64>,
     pub signal: Option<SignalFacts>,
+    pub events: Option<EventPlan>,
     pub alignment: Option<AlignmentFacts>,
 }
 
@@ -71,6 +73,12 @@ pub(crate) struct FileFacts {
     pub rows: u64,
     /// A hash of the parsed values, so that re-saving a log in another format does not change it.
     pub sha256: String,
+}
+
+impl FileFacts {
+    pub fn has_values_of(&self, other: &Self) -> bool {
+        self.sha256 == other.sha256
+    }
 }
 
 /// One channel of a window, over all train rows.
@@ -180,6 +188,9 @@ impl Lock {
             return Err(Error::config("the lock has other channels than its recipe"));
         }
         contents.alignment.iter().try_for_each(|alignment| alignment.check(channels))?;
+        if contents.events != contents.recipe.event_plan(design, &contents.labels)? {
+            return Err(Error::config("the lock has another trigger or detector than its recipe"));
+        }
         let (folder, is_earlier) = (std::path::absolute(folder)?, version < VERSION);
         Ok(Self { contents, fingerprint, shards, folder, is_earlier })
     }
@@ -220,7 +231,7 @@ impl Lock {
     }
 
     /// A hash of all that a model depends on: the channels, the rate, the signal steps, the scale,
-    /// the window's size, and the classes or targets. Exported firmware carries it.
+    /// the window's size, the trigger, and the classes or targets. Exported firmware carries it.
     pub fn contract(&self) -> u64 {
         Contract::of(&self.contents).0
     }
@@ -287,6 +298,16 @@ impl Lock {
     /// The signal steps, if the recipe has any.
     pub fn signal(&self) -> Option<&Design> {
         self.contents.signal.as_ref().map(|signal| &signal.design)
+    }
+
+    /// The trigger and the detector, if the recipe has either.
+    pub fn events(&self) -> Option<Events<'_>> {
+        self.contents.events.as_ref().map(EventPlan::events)
+    }
+
+    /// Whether windows come at a trigger, and not at every hop.
+    pub fn has_trigger(&self) -> bool {
+        self.contents.recipe.trigger.is_some()
     }
 
     /// The channels for a [`Recipe`](crate::feed::Recipe), given an int8 model's `quantizer`.

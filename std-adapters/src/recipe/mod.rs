@@ -15,6 +15,7 @@
 mod alignment;
 mod contract;
 mod data_set;
+mod events;
 mod histogram;
 mod input;
 mod lock;
@@ -29,6 +30,7 @@ mod values;
 pub(crate) use alignment::{AlignmentFacts, SensorFacts};
 pub(crate) use contract::Contract;
 pub(crate) use data_set::{Annotations, Augment, Mixing, Shares, Split, Splits};
+pub(crate) use events::{DetectKeys, EventPlan};
 pub(crate) use histogram::{Estimate, Histogram, Tails};
 pub(crate) use input::{Input, Join, LabelFrom, Resample};
 pub use lock::Lock;

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::data_set::{Annotations, Augment, Split, Splits};
+use super::events::{DetectKeys, EventPlan, RowFacts, TriggerKeys};
 use super::input::Input;
 use super::reading::Names;
 use super::scale::{GivenScale, Spread};
@@ -15,7 +16,7 @@ use crate::disk::{Finder, toml_file};
 use crate::log;
 use crate::signal::{Design, Series, StepSettings};
 use crate::window::{OnGap, Windowing};
-use crate::{FindingKind, Result};
+use crate::{Error, FindingKind, Result};
 
 pub(crate) const MAX_WINDOW_SAMPLES: usize = 1 << 22;
 const MAX_WINDOW_FRAMES: u64 = 1 << 28;
@@ -33,6 +34,8 @@ pub(crate) struct Settings {
     pub signal: Vec<StepSettings>,
     pub scale: Option<GivenScale>,
     pub window: Window,
+    pub trigger: Option<TriggerKeys>,
+    pub detect: Option<DetectKeys>,
     pub split: Option<Splits>,
     pub augment: Option<Augment>,
     pub device: Option<Device>,
@@ -42,9 +45,9 @@ pub(crate) struct Settings {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Window {
     size: u32,
-    hop: u32,
-    #[serde(default)]
-    pub label: LabelRule,
+    hop: Option<u32>,
+    /// Parsing a recipe fills it in.
+    pub label: Option<LabelRule>,
     #[serde(default)]
     on_gap: GapRule,
     pub target: Option<TargetRule>,
@@ -62,13 +65,13 @@ pub(crate) enum Short {
     Pad,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum LabelRule {
-    #[default]
     Majority,
     Last,
     Uniform,
+    Event,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,6 +101,7 @@ impl Settings {
         let mut settings = toml_file::parse::<Self>(text)?;
         let input = &mut settings.input;
         input.rate_hz = input.rate_hz.or_else(|| stated_rate(folder, &input.files));
+        settings.window.label = Some(settings.label_rule());
         settings.allow.iter().try_for_each(|kind| kind.parse::<FindingKind>().map(drop))?;
         settings.check().and_then(|()| settings.check_steps()).map(|()| settings)
     }
@@ -124,13 +128,14 @@ impl Settings {
             "`target` under [window] needs one under [input]",
         )?;
         require(
-            window.size > 0 && window.hop > 0,
+            window.size > 0 && window.hop != Some(0),
             "the window's `size` and `hop` must be at least 1",
         )?;
         require(
             window.thin.values().all(|&stride| stride > 0),
             "`thin` keeps one window in so many, so each number must be at least 1",
         )?;
+        self.check_events()?;
         let fits = self.windowing().window_len(channels) <= MAX_WINDOW_SAMPLES;
         require(fits, "`size` times the number of channels must be at most 4194304")?;
 
@@ -150,17 +155,51 @@ impl Settings {
         device.iter().try_for_each(|device| device.check(channels))
     }
 
+    fn check_events(&self) -> Result<()> {
+        let Self { window, trigger, detect, .. } = self;
+        require(
+            window.hop.is_some() || trigger.is_some(),
+            "[window] needs `hop`, or a [trigger] in its place",
+        )?;
+        if let Some(trigger) = trigger {
+            require(
+                window.hop.is_none(),
+                "a [trigger] takes the place of `hop`, so leave that out",
+            )?;
+            require(
+                window.on_gap == GapRule::Restart,
+                "a triggered window never spans a gap, so leave out `on_gap`",
+            )?;
+            trigger.check(window.size)?;
+        }
+        if let Some(detect) = detect {
+            require(self.has_labels(), "[detect] needs labels")?;
+            self.input.rate_for("[detect]")?;
+            detect.check()?;
+        }
+        require(
+            window.label != Some(LabelRule::Event)
+                || trigger.is_some()
+                || self.has_intervals()
+                || detect.is_some(),
+            "`label = \"event\"` must know the events: give intervals under [annotations], or list their classes under [detect]",
+        )
+    }
+
     /// Refuses steps that cannot be designed, and a scale that does not fit their rows, before any
     /// log is read.
     fn check_steps(&self) -> Result<()> {
         let design = self.draft_design()?;
         let columns = design.as_ref().map_or(self.input.channels.len(), |of| of.outputs().len());
         self.scale.iter().try_for_each(|scale| scale.check(columns))?;
+        self.trigger
+            .iter()
+            .try_for_each(|keys| keys.places(&self.rows(design.as_ref())).map(drop))?;
         let Some(design) = design else { return Ok(()) };
         let fits = self.windowing().window_len(design.outputs().len()) <= MAX_WINDOW_SAMPLES;
         require(fits, "`size` times the number of values in a row must be at most 4194304")?;
         let fits =
-            self.span(Some(&design)).max(design.span_and_hop().1 * u64::from(self.window.hop))
+            self.span(Some(&design)).max(design.span_and_hop().1 * self.windowing().hop() as u64)
                 <= MAX_WINDOW_FRAMES;
         require(fits, "a window can span, and windows can be apart by, at most 268435456 frames")
     }
@@ -202,12 +241,80 @@ impl Settings {
         first + u64::from(self.window.size - 1) * hop
     }
 
+    /// The rows that windows are cut from, after any steps of `design`.
+    pub fn rows<'a>(&'a self, design: Option<&'a Design>) -> RowFacts<'a> {
+        let (names, counts_per_unit) = match design {
+            Some(design) => {
+                let outputs = design.outputs().iter();
+                (
+                    outputs.clone().map(Series::name).collect(),
+                    Some(outputs.map(Series::counts_per_unit).collect()),
+                )
+            }
+            None => {
+                let channels = &self.input.channels;
+                (
+                    channels.iter().map(String::as_str).collect(),
+                    (0..channels.len()).map(|at| self.counts_per_unit(at)).collect(),
+                )
+            }
+        };
+        RowFacts { names, counts_per_unit, size: self.window.size }
+    }
+
+    /// The words of the trigger and the detector, if there is either, for a model of these `labels`.
+    pub fn event_plan(
+        &self,
+        design: Option<&Design>,
+        labels: &[String],
+    ) -> Result<Option<EventPlan>> {
+        let has_offset = design.is_some_and(|it| it.inputs().iter().any(|it| it.offset() != 0.0));
+        require(
+            self.trigger.is_none() || !has_offset,
+            "signal steps see only the distance from the middle of a `range`, so a trigger after them needs one that is centred on 0",
+        )?;
+        let trigger =
+            self.trigger.as_ref().map(|keys| keys.words(&self.rows(design))).transpose()?;
+        let (span, rate_hz) = (self.span(design), self.input.rate_hz.unwrap_or(0.0));
+        let detector =
+            self.detect.as_ref().map(|keys| keys.words(labels, span, rate_hz)).transpose()?;
+        if trigger.is_none() && detector.is_none() {
+            return Ok(None);
+        }
+        EventPlan::new(&trigger.unwrap_or_default(), &detector.unwrap_or_default()).map(Some)
+    }
+
+    /// How a window gets its label. Triggers and points in time are of use only as events.
+    pub fn label_rule(&self) -> LabelRule {
+        let has_points = self.annotations.as_ref().is_some_and(|of| of.at.is_some());
+        let usual = if self.trigger.is_some() || has_points {
+            LabelRule::Event
+        } else {
+            LabelRule::Majority
+        };
+        self.window.label.unwrap_or(usual)
+    }
+
+    /// The classes that the recipe names as events.
+    pub fn event_classes(&self) -> impl Iterator<Item = &Key> {
+        let strongest = self.trigger.iter().flat_map(|keys| &keys.strongest);
+        self.detect.iter().flat_map(|keys| &keys.classes).chain(strongest)
+    }
+
+    /// Whether tables label intervals or points of the logs.
+    pub fn has_intervals(&self) -> bool {
+        self.annotations.as_ref().is_some_and(Annotations::has_intervals)
+    }
+
+    /// With a trigger, the hop is the rows from the one that fires to the window's end.
     pub fn windowing(&self) -> Windowing {
+        let before = self.trigger.as_ref().map_or(0, |keys| keys.before);
+        let hop = self.window.hop.unwrap_or(self.window.size - before);
         let on_gap = match self.window.on_gap {
             GapRule::Restart => OnGap::Restart,
             GapRule::Flag => OnGap::Flag,
         };
-        Windowing::new(self.window.size as usize, self.window.hop as usize).with_on_gap(on_gap)
+        Windowing::new(self.window.size as usize, hop as usize).with_on_gap(on_gap)
     }
 
     /// What the device's sensor can give for `channel`, if it gives counts.
@@ -250,6 +357,11 @@ impl Settings {
 
     pub fn has(&self, split: Split) -> bool {
         split == Split::Train || self.split.as_ref().is_some_and(|splits| splits.has(split))
+    }
+
+    pub fn split_named(&self, name: &str) -> Result<Split> {
+        let found = Split::ALL.into_iter().find(|&split| self.has(split) && split.name() == name);
+        found.ok_or_else(|| Error::config(format!("the recipe has no split `{name}`")))
     }
 
     /// The values of the `by` column that go to `split`.

@@ -1,6 +1,9 @@
 //! The runner's second half: from unscaled rows to scaled windows.
 
-use super::timeline::{Place, Timeline};
+use std::collections::VecDeque;
+
+use super::firing::Firing;
+use super::timeline::{Fired, Place, Timeline};
 use super::values::{Values, convert, unnamed};
 use crate::buffer::Heap;
 use crate::feed::{Channel, Feed, Recipe};
@@ -13,7 +16,9 @@ use crate::{Error, Result};
 #[derive(Clone, Debug)]
 pub(crate) struct Cutter<M> {
     columns: Vec<Channel<'static>>,
+    /// With a trigger these end at every row, and `firing` chooses among them.
     windows: Windows<Heap<M>>,
+    firing: Option<Firing>,
     timeline: Timeline,
     /// Room for the rows of one push.
     scaled: Vec<M>,
@@ -25,12 +30,15 @@ impl<M: ModelInput + Default> Cutter<M> {
         columns: &[Channel<'_>],
         windowing: Windowing,
         design: Option<&Design>,
+        firing: Option<Firing>,
     ) -> Result<Self> {
         Feed::new(&Recipe::<[f32], M>::new(columns, windowing), Heap::new())
             .map_err(Error::config)?;
+        let windowing =
+            if firing.is_some() { Windowing::new(windowing.size(), 1) } else { windowing };
         let windows = Windows::new(windowing, columns.len(), Heap::new()).map_err(Error::config)?;
         let (columns, timeline) = (unnamed(columns), Timeline::new(design));
-        Ok(Self { columns, windows, timeline, scaled: Vec::new() })
+        Ok(Self { columns, windows, firing, timeline, scaled: Vec::new() })
     }
 
     /// Takes the `rows` that a stepper made of `frames` frames, and passes each window that they
@@ -41,7 +49,12 @@ impl<M: ModelInput + Default> Cutter<M> {
         frames: usize,
         mut each: impl FnMut(Window<'_, M>, Place) -> Result<()>,
     ) -> Result<()> {
-        let Self { columns, windows, timeline, scaled } = self;
+        let Self { columns, windows, firing, timeline, scaled } = self;
+        let mut ends = VecDeque::new();
+        if let Some(firing) = firing {
+            firing
+                .push(rows, |row, strength| ends.push_back((timeline.rows + row as u64, strength)));
+        }
         let mut rest = match rows {
             Values::Units(units) => convert(units, columns, scaled, |c, x| c.scale().apply(x)),
             Values::Counts(counts) => convert(counts, columns, scaled, |c, x| c.scale().apply(x)),
@@ -51,9 +64,17 @@ impl<M: ModelInput + Default> Cutter<M> {
         timeline.rows += (rest.len() / columns.len()) as u64;
         while !rest.is_empty() && windows.advance(&mut rest) {
             let last = timeline.rows - (rest.len() / columns.len()) as u64 - 1;
-            let mut place = timeline.place_of(last);
+            let fired = match (&firing, ends.pop_front_if(|end| end.0 == last)) {
+                (None, _) => None,
+                (Some(_), None) => continue,
+                (Some(firing), Some((_, strength))) => {
+                    let shown = timeline.place_of(last + 1 - firing.onward() as u64).frames;
+                    Some(Fired { frame: shown.start.midpoint(shown.end - 1), strength })
+                }
+            };
+            let mut place = Place { fired, ..timeline.place_of(last) };
             place.frames.start = timeline.place_of(last + 1 - size).frames.start;
-            place.follows = windows.follows();
+            place.follows = windows.follows() && fired.is_none();
             each(windows.current(), place)?;
         }
         timeline.forget_before(timeline.rows.saturating_sub(size - 1));
@@ -68,6 +89,7 @@ impl<M: ModelInput + Default> Cutter<M> {
     /// Notes that frames are missing here, and does as the windowing says.
     pub fn gap(&mut self) {
         self.windows.gap(1);
+        self.firing.iter_mut().for_each(Firing::restart);
         self.timeline.gap();
     }
 
@@ -83,6 +105,7 @@ impl<M: ModelInput + Default> Cutter<M> {
     /// Starts a new recording.
     pub fn restart(&mut self) {
         self.windows.restart();
+        self.firing.iter_mut().for_each(Firing::restart);
         self.timeline.restart();
     }
 

@@ -7,6 +7,8 @@
 //! All three number the frames that they are given, from 0 at each restart. A gap takes no numbers.
 
 mod cutter;
+mod detecting;
+mod firing;
 mod runner;
 mod stepper;
 #[cfg(test)]
@@ -14,6 +16,9 @@ mod tests;
 mod timeline;
 mod values;
 
+pub(crate) use detecting::{Averaging, Holding, Moment};
 pub use runner::Inputs;
 pub(crate) use runner::{InputSample, Runner};
-pub(crate) use {cutter::Cutter, stepper::Stepper, values::Values};
+pub(crate) use {
+    cutter::Cutter, firing::Firing, stepper::Stepper, timeline::Place, values::Values,
+};

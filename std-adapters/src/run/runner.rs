@@ -1,6 +1,7 @@
 //! Both halves, for a lock.
 
 use super::cutter::Cutter;
+use super::firing::Firing;
 use super::stepper::Stepper;
 use super::timeline::Place;
 use super::values::Values;
@@ -58,7 +59,7 @@ impl<M: InputSample> Runner<M> {
             sensor: rounds.then(|| columns.iter().map(in_counts).collect()),
             counts: Vec::new(),
             stepper: Stepper::new(design.map_or(columns.len(), |d| d.inputs().len()), design),
-            cutter: Cutter::new(&columns, lock.windowing(), design)?,
+            cutter: Cutter::new(&columns, lock.windowing(), design, Firing::of(lock))?,
         })
     }
 

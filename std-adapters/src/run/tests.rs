@@ -94,7 +94,7 @@ fn windows_are_those_of_a_devices_feed_and_come_at_the_same_frames() {
             }
             None => on_a_device(Feed::new(&recipe, Heap::new()).unwrap(), &runs),
         };
-        let cutter = Cutter::new(&columns, windowing, design.as_ref()).unwrap();
+        let cutter = Cutter::new(&columns, windowing, design.as_ref(), None).unwrap();
         let found = play(design.as_ref(), cutter, &runs).into_iter();
         assert!(!expected.is_empty());
         assert_eq!(Vec::from_iter(found.map(|(window, place)| (window, place.taken))), expected);
@@ -112,7 +112,7 @@ fn a_window_shows_the_frames_of_its_place_also_across_flagged_gaps() {
     let design =
         design("step = 'statistics', size = 50, hop = 30, statistics = ['least', 'greatest']");
     let windowing = Windowing::new(3, 1).with_on_gap(OnGap::Flag);
-    let cutter = Cutter::<f32>::new(&[PLAIN; 4], windowing, design.as_ref()).unwrap();
+    let cutter = Cutter::<f32>::new(&[PLAIN; 4], windowing, design.as_ref(), None).unwrap();
     let windows = play(design.as_ref(), cutter, &numbered(&[99, 20, 55, 49, 200]));
     assert_eq!(windows.len(), 2 + 1 + 6 - 2);
     for (window, place) in windows {

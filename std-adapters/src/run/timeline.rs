@@ -14,6 +14,16 @@ pub(crate) struct Place {
     pub taken: u64,
     /// Whether no restart or gap has come since the one before.
     pub follows: bool,
+    /// For a triggered window, what started it.
+    pub fired: Option<Fired>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Fired {
+    /// The middle of the frames that the row which fired shows.
+    pub frame: u64,
+    /// It is greater for a trigger that fired more clearly.
+    pub strength: u64,
 }
 
 /// The frames and rows since the last restart.
@@ -72,6 +82,7 @@ impl Timeline {
             frames: start.frame + shown.start..start.frame + shown.end,
             taken: start.frame + taken,
             follows: nth > 0,
+            fired: None,
         }
     }
 }

@@ -18,6 +18,13 @@ impl<'a> Values<'a> {
         }
     }
 
+    pub fn part(self, range: std::ops::Range<usize>) -> Self {
+        match self {
+            Self::Units(units) => Self::Units(&units[range]),
+            Self::Counts(counts) => Self::Counts(&counts[range]),
+        }
+    }
+
     /// Puts the values into `units`. Counts are those of `series`.
     pub fn to_units(self, series: &[Series], units: &mut Vec<f32>) {
         units.clear();

@@ -3,6 +3,7 @@
 use core::ffi::{c_char, c_int, c_void};
 use core::ptr;
 
+use feedline_core::event::Scores;
 use feedline_core::window::Quantizer;
 
 use super::handle::Handle;
@@ -17,6 +18,9 @@ pub const FEEDLINE_FLOAT32: c_int = 1;
 
 /// The type of a tensor of int8, with the number of TFLite's `kTfLiteInt8`.
 pub const FEEDLINE_INT8: c_int = 9;
+
+/// The type of a tensor of uint8, with the number of TFLite's `kTfLiteUInt8`.
+pub const FEEDLINE_UINT8: c_int = 3;
 
 const MAX_RANK: usize = 8;
 
@@ -169,6 +173,34 @@ pub unsafe extern "C" fn feedline_window(feed: *const Handle) -> *const c_void {
 pub unsafe extern "C" fn feedline_facts(feed: *const Handle, facts: *mut WindowFacts) -> Status {
     // SAFETY: the caller's contract.
     attempt(|| unsafe { give(facts, pipeline(feed)?.window().1) })
+}
+
+/// Gives the detector the model's `count` scores for that window. `*found` is the class that it
+/// detects, or -1.
+///
+/// `element` is `FEEDLINE_FLOAT32` for probabilities, `FEEDLINE_UINT8` for 256ths, or
+/// `FEEDLINE_INT8` for those less 128, as TFLite's softmax and sigmoid give them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn feedline_detect(
+    feed: *mut Handle,
+    element: c_int,
+    scores: *const c_void,
+    count: usize,
+    found: *mut c_int,
+) -> Status {
+    // SAFETY: the caller's contract.
+    attempt(|| unsafe {
+        give(found, -1)?;
+        let detecting = pipeline(feed)?.detecting().ok_or(Status::Scores)?;
+        let scores = match element {
+            FEEDLINE_FLOAT32 => Scores::Float32(list(scores.cast(), count)?),
+            FEEDLINE_UINT8 => Scores::Uint8(list(scores.cast(), count)?),
+            FEEDLINE_INT8 => Scores::Int8(list(scores.cast(), count)?),
+            _ => return Err(Status::TensorType),
+        };
+        let class = detecting.detect(scores).map_err(|_| Status::Scores)?;
+        give(found, class.map_or(-1, |class| class as c_int))
+    })
 }
 
 /// Accounts for every frame.

@@ -3,10 +3,11 @@
 use core::ffi::{c_char, c_void};
 use core::mem::offset_of;
 
+use feedline_core::event::Events;
 use feedline_core::feed;
 use feedline_core::window::{OnGap, Scale, Windowing};
 
-use super::memory::list;
+use super::memory::{borrow, list};
 use crate::status::Status;
 
 /// One column of a window, and how it is scaled.
@@ -99,6 +100,8 @@ pub struct Recipe {
     pub test_expected_len: usize,
     /// The signal steps, or null.
     pub signal: *const Signal,
+    /// The words of the trigger and the detector, of which the first counts them all; or null.
+    pub events: *const i32,
 }
 
 pub unsafe fn channels(
@@ -121,5 +124,19 @@ impl Recipe {
         Ok(feed::Recipe::new(channels, windowing)
             .with_rate_hz(self.rate_hz)
             .with_fingerprint(self.fingerprint))
+    }
+
+    /// Its events, for a kind of feed that has them.
+    #[inline(always)]
+    pub(super) unsafe fn events<const EVENTS: usize>(
+        &self,
+    ) -> Result<[Events<'static>; EVENTS], Status> {
+        let mut all = [Events::NONE; EVENTS];
+        for events in &mut all {
+            // SAFETY: the caller vouches for the recipe.
+            let words = unsafe { list(self.events, *borrow(self.events)? as usize) }?;
+            *events = Events::new(words).ok_or(Status::Recipe)?;
+        }
+        Ok(all)
     }
 }

@@ -33,7 +33,7 @@ pub struct Setup {
     pub kind: *const Kind,
     /// The constants.
     pub recipe: *const Recipe,
-    /// The bytes at the feed's address; `FEEDLINE_FEED_BYTES`, and the room of any signal steps.
+    /// The bytes at the feed's address; `FEEDLINE_FEED_BYTES`, and the room of any steps and events.
     pub feed_bytes: usize,
     /// The ring's frames.
     pub ring: *mut c_void,
@@ -72,11 +72,11 @@ pub(super) unsafe fn init(feed: *mut Handle, setup: *const Setup) -> Result<(), 
 /// Step storage, with which a feed can be made from a recipe.
 pub trait Start: StepBuffer + Sized + 'static {
     /// A feed over `window`, whose other parts take what they need of `room`, or all of it.
-    unsafe fn feed<F: Layout + ?Sized, M: ModelInput>(
+    unsafe fn feed<F: Layout + ?Sized, M: ModelInput, const EVENTS: usize>(
         recipe: &Recipe,
         window: &'static mut [M],
         room: &mut Region,
-    ) -> Result<Running<F, M, Self>, Status>;
+    ) -> Result<Running<F, M, Self, EVENTS>, Status>;
 
     /// The readings in a frame, of a recipe that has made a feed.
     unsafe fn frame_len(recipe: &Recipe) -> usize;
@@ -84,16 +84,19 @@ pub trait Start: StepBuffer + Sized + 'static {
 
 impl Start for NoSteps {
     #[inline(always)]
-    unsafe fn feed<F: Layout + ?Sized, M: ModelInput>(
+    unsafe fn feed<F: Layout + ?Sized, M: ModelInput, const EVENTS: usize>(
         recipe: &Recipe,
         window: &'static mut [M],
         room: &mut Region,
-    ) -> Result<Running<F, M, Self>, Status> {
+    ) -> Result<Running<F, M, Self, EVENTS>, Status> {
         if !recipe.signal.is_null() {
             return Err(Status::Recipe);
         }
         // SAFETY: the caller lends `room`, and vouches for the recipe.
-        Ok(Feed::new(unsafe { room.place(recipe.to_core()?) }?, window)?)
+        Ok(Feed::new(
+            unsafe { room.place(recipe.to_core()?.with_any_events(recipe.events()?)) }?,
+            window,
+        )?)
     }
 
     unsafe fn frame_len(recipe: &Recipe) -> usize {
@@ -101,19 +104,19 @@ impl Start for NoSteps {
     }
 }
 
-pub(super) unsafe fn start<F: Layout + ?Sized, M: ModelInput, W: Start>(
+pub(super) unsafe fn start<F: Layout + ?Sized, M: ModelInput, W: Start, const EVENTS: usize>(
     setup: &Setup,
     room: &mut Region,
 ) -> Result<Parts, Status> {
     // SAFETY: the caller lends `room`, and what `setup` names.
     unsafe {
         let place = room.place(MaybeUninit::uninit())?;
-        let (intake, plain) = assemble::<F, M, W>(setup, room)?;
+        let (intake, plain) = assemble::<F, M, W, EVENTS>(setup, room)?;
         Ok(Parts::new(intake, place.write(plain)))
     }
 }
 
-pub(super) unsafe fn start_capturing<R: Reading, M: ModelInput, W: Start>(
+pub(super) unsafe fn start_capturing<R: Reading, M: ModelInput, W: Start, const EVENTS: usize>(
     setup: &Setup,
     room: &mut Region,
 ) -> Result<Parts, Status> {
@@ -121,19 +124,19 @@ pub(super) unsafe fn start_capturing<R: Reading, M: ModelInput, W: Start>(
     unsafe {
         let mut records = setup.capture;
         let place = records.place(MaybeUninit::uninit())?;
-        let (intake, plain) = assemble::<[R], M, W>(setup, room)?;
+        let (intake, plain) = assemble::<[R], M, W, EVENTS>(setup, room)?;
         let capturing = Capturing::new(plain, records.into_slots()?, setup.clock, setup.tick_hz)?;
         Ok(Parts::new(intake, place.write(capturing)))
     }
 }
 
-type Ends<F, M, W> = (&'static mut Typed<F>, Plain<F, M, W>);
+type Ends<F, M, W, const EVENTS: usize> = (&'static mut Typed<F>, Plain<F, M, W, EVENTS>);
 
 #[inline(always)]
-unsafe fn assemble<F: Layout + ?Sized, M: ModelInput, W: Start>(
+unsafe fn assemble<F: Layout + ?Sized, M: ModelInput, W: Start, const EVENTS: usize>(
     setup: &Setup,
     room: &mut Region,
-) -> Result<Ends<F, M, W>, Status> {
+) -> Result<Ends<F, M, W, EVENTS>, Status> {
     // SAFETY: the caller lends `room`, and what `setup` names. Any bytes are a value of the
     // numbers in the test vector.
     unsafe {
@@ -141,7 +144,7 @@ unsafe fn assemble<F: Layout + ?Sized, M: ModelInput, W: Start>(
         // The feed comes last, because signal steps take all the room that is left.
         let (ring, intake) =
             (room.place(MaybeUninit::uninit())?, room.place(MaybeUninit::uninit())?);
-        let feed = W::feed::<F, M>(recipe, setup.window.into_slots()?, room)?;
+        let feed = W::feed::<F, M, EVENTS>(recipe, setup.window.into_slots()?, room)?;
 
         let channels = NonZero::new(W::frame_len(recipe)).ok_or(Status::Recipe)?;
         let slots = |frames: usize| frames.saturating_mul(F::slots_per_frame(channels).get());

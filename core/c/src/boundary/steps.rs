@@ -44,17 +44,18 @@ unsafe fn steps(signal: &Signal) -> Result<Steps<'static>, Status> {
 pub type WithSteps = &'static mut [i32];
 
 impl Start for WithSteps {
-    unsafe fn feed<F: Layout + ?Sized, M: ModelInput>(
+    unsafe fn feed<F: Layout + ?Sized, M: ModelInput, const EVENTS: usize>(
         recipe: &Recipe,
         window: &'static mut [M],
         room: &mut Region,
-    ) -> Result<Running<F, M, Self>, Status> {
+    ) -> Result<Running<F, M, Self, EVENTS>, Status> {
         // SAFETY: the caller lends `room`, and vouches for the recipe.
         unsafe {
             let signal = borrow(recipe.signal)?;
             let inputs = channels(signal.inputs, signal.input_count)?;
             let whole = recipe.to_core()?.with_steps(inputs, room.place(steps(signal)?)?);
-            let whole = room.place(whole.with_test_digest(signal.test_digest))?;
+            let whole = whole.with_test_digest(signal.test_digest);
+            let whole = room.place(whole.with_any_events(recipe.events()?))?;
             Ok(Feed::with_steps(whole, window, room.into_slots()?)?)
         }
     }

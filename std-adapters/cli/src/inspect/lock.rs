@@ -32,7 +32,7 @@ pub fn run(path: &Path, json: bool, out: &mut impl Write) -> feedline::Result<()
             "fingerprint": fingerprint,
             "input_name": lock.input_name(),
             "shape": shape,
-            "hop": hop,
+            "hop": (!lock.has_trigger()).then_some(hop),
             "rate_hz": lock.rate_hz(),
             "windows": windows,
             "labels": lock.labels(),
@@ -48,7 +48,8 @@ pub fn run(path: &Path, json: bool, out: &mut impl Write) -> feedline::Result<()
     writeln!(out, "name of the model's input: {}", lock.input_name())?;
     writeln!(
         out,
-        "windows: {shape:?} every {hop} rows{}; {} train, {}{} test",
+        "windows: {shape:?} {}{}; {} train, {}{} test",
+        crate::print::cadence(&lock),
         lock.rate_hz().map(|hz| format!(" at {hz} Hz")).unwrap_or_default(),
         count(train),
         validation.unwrap_or_default(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::intervals::{Entry, Interval, Intervals};
+use super::intervals::{Entry, Intervals, Piece};
 use crate::log::time::SECOND;
 use crate::log::{Account, Break, Key, Keys, MOST_OUT_OF_ORDER, Rows, Run};
 use crate::{Finding, FindingKind, Result};
@@ -26,7 +26,9 @@ pub(super) struct Labelled {
     name: String,
     all: Arc<Intervals>,
     /// Those of the current trial.
-    intervals: Arc<[Interval]>,
+    pieces: Arc<[Piece]>,
+    /// Whether the intervals are points in time, each of which goes to the nearest row.
+    are_points: bool,
     scale: Scale,
     /// The rate of the file's own rows. It is known unless the scale is in rows.
     rate_hz: f64,
@@ -36,6 +38,9 @@ pub(super) struct Labelled {
     source_len: usize,
     after: Break,
     keys: Keys<Key>,
+    within: Vec<(usize, String)>,
+    /// The instant of the row before the current run, unless a break lies between.
+    before: Option<i128>,
     /// The latest row's instant, and how often the clock has started again.
     last: i128,
     restarts: u64,
@@ -50,6 +55,7 @@ impl Labelled {
         name: &str,
         all: Arc<Intervals>,
         scale: Scale,
+        are_points: bool,
         rate_hz: Option<f64>,
         otherwise: Option<String>,
     ) -> Self {
@@ -57,7 +63,8 @@ impl Labelled {
             source,
             name: name.to_owned(),
             all,
-            intervals: Arc::default(),
+            pieces: Arc::default(),
+            are_points,
             scale,
             rate_hz: rate_hz.unwrap_or(1.0),
             otherwise,
@@ -65,6 +72,8 @@ impl Labelled {
             source_len: 0,
             after: Break::None,
             keys: Keys::NONE,
+            within: Vec::new(),
+            before: None,
             last: i128::MIN,
             restarts: 0,
             met: HashMap::new(),
@@ -84,17 +93,25 @@ impl Labelled {
         }
     }
 
-    /// The interval that contains `instant`, if any, and the range of instants with the same
-    /// answer.
-    fn find(&self, instant: i128) -> (Option<&Interval>, Range<i128>) {
-        let next = self.intervals.partition_point(|interval| interval.end <= instant);
-        match self.intervals.get(next) {
-            Some(interval) if interval.start <= instant => {
-                (Some(interval), interval.start..interval.end)
-            }
+    /// The pieces that the row at `instant` lies in, and the range of instants of the rows after it
+    /// that have the same answer.
+    fn find(&self, instant: i128) -> (&[Piece], Range<i128>) {
+        let pieces = &*self.pieces;
+        if self.are_points {
+            let period =
+                if self.scale == Scale::Rows { 1 } else { (SECOND / self.rate_hz) as i128 };
+            let up_to =
+                |instant: i128| pieces.partition_point(|it| it.start <= instant + period / 2);
+            let (first, next) = (up_to(self.before.unwrap_or(instant - period)), up_to(instant));
+            let alike = i128::MIN..pieces.get(next).map_or(i128::MAX, |it| it.start - period / 2);
+            return if first < next { (&pieces[first..next], 0..0) } else { (&[], alike) };
+        }
+        let next = pieces.partition_point(|piece| piece.end <= instant);
+        match pieces.get(next) {
+            Some(piece) if piece.start <= instant => (&pieces[next..=next], piece.start..piece.end),
             after => {
-                let before = self.intervals[..next].last();
-                (None, before.map_or(i128::MIN, |i| i.end)..after.map_or(i128::MAX, |i| i.start))
+                let before = pieces[..next].last();
+                (&[], before.map_or(i128::MIN, |it| it.end)..after.map_or(i128::MAX, |it| it.start))
             }
         }
     }
@@ -104,8 +121,9 @@ impl Labelled {
         let run = self.source.current();
         (self.rows, self.source_len, self.after) = (0..0, run.rows, run.after);
         if run.after == Break::Recording {
-            self.intervals = self.all.of(&run.keys.trial())?;
+            self.pieces = self.all.of(&run.keys.trial())?;
         }
+        self.before.take_if(|_| run.after != Break::None);
         let periods_back =
             self.last.saturating_sub(self.instant(&run, 0)) as f64 * self.rate_hz / SECOND;
         let least = if run.after == Break::Recording { 0.0 } else { MOST_OUT_OF_ORDER };
@@ -149,23 +167,30 @@ impl Rows for Labelled {
             self.begin_run()?;
         }
         let (run, start) = (self.source.current(), self.rows.end);
-        let (interval, alike) = self.find(self.instant(&run, start));
+        let (pieces, alike) = self.find(self.instant(&run, start));
         let end = (start + 1..run.rows).find(|&row| !alike.contains(&self.instant(&run, row)));
-        let entry = interval.map(|interval| interval.entry.clone());
-        let label = entry.as_ref().map(|entry| &entry.label).or(self.otherwise.as_ref());
+        let entries: Vec<_> = pieces.iter().flat_map(|piece| piece.entries.clone()).collect();
+        let label = entries.last().map(|entry| &entry.label).or(self.otherwise.as_ref());
         let label = label.map(|label| Key { value: label.clone(), column: None });
         (self.rows, self.keys) =
             (start..end.unwrap_or(run.rows), Keys { label, ..run.keys.clone() });
-        if let Some(entry) = entry
-            && *self.met.entry(entry.number).or_insert(self.restarts) != self.restarts
-        {
-            self.met_again.get_or_insert(entry);
+        self.before = self.before.max(Some(self.instant(&run, self.rows.end - 1)));
+        self.within.clear();
+        for entry in entries {
+            self.within.push((entry.number, entry.label.clone()));
+            if *self.met.entry(entry.number).or_insert(self.restarts) != self.restarts {
+                self.met_again.get_or_insert(entry);
+            }
         }
         Ok(true)
     }
 
     fn current(&self) -> Run<'_> {
         Run { keys: &self.keys, ..self.source.current().part(self.rows.clone(), self.after) }
+    }
+
+    fn within(&self) -> &[(usize, String)] {
+        &self.within
     }
 
     fn sound_bits(&self) -> Option<u16> {

@@ -1,4 +1,4 @@
-//! Labels in tables beside the logs: for intervals of their rows, or for whole logs.
+//! Labels in tables beside the logs: for intervals of their rows, for points in time, or for whole logs.
 
 mod clips;
 mod intervals;
@@ -14,7 +14,7 @@ use super::logs::{Log, Logs};
 use crate::log::time::{TimeUnit, Timestamps};
 use crate::log::{Body, Decimal, Keys, Rows};
 use crate::recipe::path_pattern::{self, Fields};
-use crate::recipe::{self, Settings, Split};
+use crate::recipe::{self, LabelRule, Settings, Split};
 use crate::{Finding, FindingKind, Place, Result, names};
 use intervals::{Interval, Intervals};
 use labelled::{Labelled, Scale};
@@ -37,6 +37,7 @@ pub(super) fn find_logs<'a>(
 pub(super) struct Annotations {
     by_log: Vec<Arc<Intervals>>,
     scale: Scale,
+    are_points: bool,
     rate_hz: Option<f64>,
     otherwise: Option<String>,
     /// What is amiss in how tables and logs pair up.
@@ -48,7 +49,9 @@ impl Annotations {
         let Settings { input, annotations: Some(settings), split, .. } = logs.settings else {
             return Ok(None);
         };
-        let Some((start, end)) = settings.start.as_ref().zip(settings.end.as_ref()) else {
+        let [start, end] =
+            [&settings.start, &settings.end].map(|it| it.as_ref().or(settings.at.as_ref()));
+        let Some((start, end)) = start.zip(end) else {
             return Ok(None);
         };
         let scale = match (&input.time, settings.time_unit) {
@@ -83,10 +86,13 @@ impl Annotations {
             reader.read(path).map_err(|error| error.in_file(path))?;
         }
         reader.check_every_log_has_labels();
-        let by_log = reader.by_log.into_iter().map(|all| Intervals::new(all).map(Arc::new));
+        let are_events = logs.settings.label_rule() == LabelRule::Event;
+        let by_log =
+            reader.by_log.into_iter().map(|all| Intervals::new(all, are_events).map(Arc::new));
         Ok(Some(Self {
             by_log: by_log.collect::<Result<_>>()?,
             scale,
+            are_points: settings.at.is_some(),
             rate_hz: input.rate_hz,
             otherwise: settings.otherwise.as_ref().map(recipe::Key::text),
             findings: reader.findings,
@@ -102,6 +108,7 @@ impl Annotations {
             &log.name,
             intervals,
             self.scale,
+            self.are_points,
             rate_hz,
             self.otherwise.clone(),
         ))
@@ -137,11 +144,15 @@ impl<'a> Reader<'a> {
             self.note_own_table(path, &table.name, &table.path_fields);
         }
 
-        let ends = [columns.require(self.ends[0], "start")?, columns.require(self.ends[1], "end")?];
+        let are_points = self.settings.at.is_some();
+        let ends = [
+            columns.require(self.ends[0], if are_points { "at" } else { "start" })?,
+            columns.require(self.ends[1], "end")?,
+        ];
         let mut points = Vec::new();
         table.list.for_each_row(|row| {
             let [start, end] = ends.map(|column| self.instant(row, column, columns.layout.decimal));
-            let (start, end) = (start?, end? + i128::from(self.settings.includes_end == Some(true)));
+            let (start, end) = (start?, end? + i128::from(are_points || self.settings.includes_end == Some(true)));
             if start == end {
                 points.push(row.record().line);
                 return Ok(());

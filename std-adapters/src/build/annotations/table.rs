@@ -60,8 +60,8 @@ impl<'a> Tables<'a> {
     }
 
     pub fn open(&mut self, path: &Path) -> Result<Table> {
-        let Annotations { start, end, label, file, .. } = self.settings;
-        let wanted: Vec<_> = [start, end, file].into_iter().flatten().chain([label]).collect();
+        let Annotations { start, end, at, label, file, .. } = self.settings;
+        let wanted: Vec<_> = [start, end, at, file].into_iter().flatten().chain([label]).collect();
         let list = List::read(path, &self.settings.form()?, &wanted)?;
         let mut field_columns = Vec::new();
         // A field that is named as the label is what the table is there to give.

@@ -23,12 +23,14 @@ impl Background {
         first_copy: usize,
         on_progress: &mut dyn FnMut(BuildProgress),
     ) -> Result<Spool> {
-        let noise = Noise::new(&self.read.rows)?;
+        let noise = self.noise()?;
         let work = |_: &mut (), share: &Range<usize>, emit: &mut dyn FnMut(_) -> _| {
             let mut output = frames.sibling()?;
             for recording in share.clone() {
+                // Held-out rows have no say in a copy's level.
+                let rms = || rms_of(frames, recording, |stretch| stretch.split == Split::Train);
                 let mut layer = match recording.checked_sub(first_copy) {
-                    Some(copy) => self.draw(&noise, copy, frames, recording)?,
+                    Some(copy) => self.draw(&noise, copy, frames.recording_lens[recording], rms)?,
                     None => None,
                 };
                 frames.for_each_in(recording..recording + 1, |_, stretch| {
@@ -49,32 +51,41 @@ impl Background {
         Spool::joined(frames.folder.clone(), parts)
     }
 
-    /// The noise for copy number `copy`, which is `recording` of `frames`, if it is to have any.
-    fn draw<'a>(
+    pub fn noise(&self) -> Result<Noise<'_>> {
+        Noise::new(&self.read.rows)
+    }
+
+    /// The noise for recording number `number`, if it is to have any. That has `rows` rows, and the
+    /// level that `rms` gives.
+    pub fn draw<'a>(
         &self,
         noise: &'a Noise<'a>,
-        copy: usize,
-        frames: &Spool,
-        recording: usize,
+        number: usize,
+        rows: u64,
+        rms: impl FnOnce() -> Result<f64>,
     ) -> Result<Option<Layer<'a>>> {
-        let rng = &mut Philox::with_key(self.seed, BACKGROUND_STREAM | copy as u64);
+        let rng = &mut Philox::with_key(self.seed, BACKGROUND_STREAM | number as u64);
         if uniform(rng) >= self.mixing.share.unwrap_or(1.0) {
             return Ok(None);
         }
-        let rms = rms_in_train(frames, recording)? / decibels(self.mixing.snr_db, rng);
-        noise.layer(rng, frames.recording_lens[recording], rms).map(Some)
+        let rms = rms()? / decibels(self.mixing.snr_db, rng);
+        noise.layer(rng, rows, rms).map(Some)
     }
 }
 
-/// Held-out rows have no say in a copy's level, and nor has padding.
-fn rms_in_train(frames: &Spool, recording: usize) -> Result<f64> {
-    let (mut squares, mut count) = (0.0, 0);
+/// The RMS value of those stretches of `recording` that `count`. Padding never does.
+pub(in crate::build) fn rms_of(
+    frames: &Spool,
+    recording: usize,
+    count: impl Fn(&Stretch<'_>) -> bool,
+) -> Result<f64> {
+    let (mut squares, mut readings) = (0.0, 0);
     frames.for_each_in(recording..recording + 1, |_, stretch| {
-        if stretch.split == Split::Train && !stretch.is_padding {
+        if count(stretch) && !stretch.is_padding {
             squares = add_squares(squares, stretch.readings);
-            count += stretch.readings.len() as u64;
+            readings += stretch.readings.len() as u64;
         }
         Ok(())
     })?;
-    Ok((squares / count.max(1) as f64).sqrt())
+    Ok((squares / readings.max(1) as f64).sqrt())
 }

@@ -5,7 +5,12 @@ mod mix;
 mod noise;
 
 use std::collections::HashMap;
+use std::env;
+use std::path::Path;
 use std::sync::Arc;
+
+pub(super) use mix::rms_of;
+pub(super) use noise::Layer;
 
 use super::BuildProgress;
 use super::hashes::Hashing;
@@ -43,10 +48,31 @@ impl Background {
             let error = Error::config("every file of `background` is held out, wholly or in part");
             return Err(error.with_remedy("give it noise that is only for training"));
         }
-        let read = Read::all(&noise, &rows.folder, on_progress)?;
+        Self::new(noise, mixing, augment.seed.unwrap_or(0), &rows.folder, on_progress).map(Some)
+    }
+
+    /// All the files of `mixing`, from the current folder, read as `settings` read the logs.
+    pub fn of_files(
+        settings: &Settings,
+        mixing: Mixing,
+        on_progress: &mut dyn FnMut(BuildProgress),
+    ) -> Result<Self> {
+        let settings = Settings { split: None, ..reading(settings, &mixing.files) };
+        let noise = Logs::by_paths(&settings, Path::new(""), &Arc::default())?;
+        Self::new(noise, mixing, 0, &env::temp_dir(), on_progress)
+    }
+
+    /// Temporary files are created in `folder`.
+    fn new(
+        noise: Logs<'_>,
+        mixing: Mixing,
+        seed: u64,
+        folder: &Path,
+        on_progress: &mut dyn FnMut(BuildProgress),
+    ) -> Result<Self> {
+        let read = Read::all(&noise, folder, on_progress)?;
         let facts = Hashing::new(&read.rows, &noise, &read.tally).work()?.into_values().collect();
-        let seed = augment.seed.unwrap_or(0);
-        Ok(Some(Self { files: noise.files, read, facts, mixing, seed }))
+        Ok(Self { files: noise.files, read, facts, mixing, seed })
     }
 }
 

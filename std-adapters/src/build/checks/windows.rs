@@ -4,7 +4,7 @@ use crate::build::coverage::{LabelRuns, LogRows};
 use crate::build::cut::Cut;
 use crate::build::gather::Tally;
 use crate::build::logs::Logs;
-use crate::recipe::{Key, Split};
+use crate::recipe::{Key, LabelRule, Split};
 use crate::signal::Design;
 use crate::{Error, Finding, FindingKind, Result, names};
 
@@ -52,6 +52,9 @@ impl Checker<'_> {
             self.window
         ));
         error.with_remedy(match longest >= self.span {
+            true if self.logs.settings.trigger.is_some() => {
+                "check the limit under [trigger], which is in the columns' own units"
+            }
             true if self.cut.mixed_windows > 0 => {
                 "every window has mixed labels, or none; see `label` under [window]"
             }
@@ -97,11 +100,39 @@ impl Checker<'_> {
         findings
     }
 
+    fn event_remedy(&self) -> &'static str {
+        match self.logs.settings.trigger {
+            Some(_) => {
+                "check the limit under [trigger], and that recordings go on for a window after it fires"
+            }
+            None => {
+                "a window must hold a whole event and no other class's, so check `size` and `hop` under [window]"
+            }
+        }
+    }
+
+    /// A finding if most of the events of the class `name` are `lost`. Unless the recipe says that a
+    /// class is one of events, it may be one in which nothing should fire.
+    fn lost_events(&self, name: &String, [events, lost]: [u64; 2]) -> Option<Finding> {
+        let settings = self.logs.settings;
+        let is_wanted =
+            settings.has_intervals() || settings.event_classes().any(|class| class.text() == *name);
+        (is_wanted && 2 * lost > events).then(|| {
+            let cause = format!(
+                "{lost} of the {events} events of `{name}` label no window of {}",
+                self.window
+            );
+            FindingKind::LostLabels.found(cause).about(name).with_remedy(self.event_remedy())
+        })
+    }
+
     /// Splits and classes that have no window, and labels that mostly give none.
     fn lost_classes(&self) -> Vec<Finding> {
         let (settings, mut findings) = (self.logs.settings, Vec::new());
         let (names, (_, classes)) = (&self.tally.labels.met.names, self.tally.labels.in_order());
         let windows = |label: usize, split: Split| self.cut.classes[classes[label]][split as usize];
+        let (is_by_events, events) =
+            (settings.label_rule() == LabelRule::Event, self.cut.events(&self.tally.events));
         for (label, name) in names.iter().enumerate() {
             let runs = self.cut.coverage.labels.get(&(label as u32)).copied().unwrap_or_default();
             let LabelRuns { runs, rows, lost_runs, lost_rows } = runs;
@@ -112,8 +143,18 @@ impl Checker<'_> {
             let noun = if is_interval { "intervals" } else { "runs of rows" };
             if windows(label, Split::Train) == 0 {
                 let cause = format!("the class `{name}` has no train window");
-                findings.push(FindingKind::EmptyClass.found(cause).about(name));
-            } else if 2 * lost_runs > runs && (is_interval || 2 * lost_rows > rows) {
+                let finding = FindingKind::EmptyClass.found(cause).about(name);
+                findings.push(if is_by_events {
+                    finding.with_remedy(self.event_remedy())
+                } else {
+                    finding
+                });
+            } else if is_by_events {
+                findings.extend(self.lost_events(name, events[label]));
+            } else if settings.trigger.is_none()
+                && 2 * lost_runs > runs
+                && (is_interval || 2 * lost_rows > rows)
+            {
                 let cause = format!(
                     "{lost_runs} of the {runs} {noun} of `{name}` label no window of {}",
                     self.window

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::{Files, text};
 use crate::device::description::INTERFACE;
+use crate::device::model::ScoreType;
 
 const TEMPLATE: &str = include_str!("header.h.in");
 
@@ -73,10 +74,41 @@ impl Header<'_> {
     }
 
     fn state_bytes(&self) -> String {
+        let events = self.event_bytes();
         match self.0.of.step_storage_len() {
-            0 => "FEEDLINE_FEED_BYTES".to_owned(),
-            words => format!("FEEDLINE_FEED_BYTES + FEEDLINE_STEPS_BYTES + 4 * {words}"),
+            0 => format!("FEEDLINE_FEED_BYTES{events}"),
+            words => format!("FEEDLINE_FEED_BYTES{events} + FEEDLINE_STEPS_BYTES + 4 * {words}"),
         }
+    }
+
+    fn event_bytes(&self) -> &'static str {
+        self.0.of.events.as_ref().map_or("", |_| " + FEEDLINE_EVENTS_BYTES")
+    }
+
+    /// The type of the scores and `NAME_detect`, if there is a detector.
+    fn detect(&self) -> String {
+        let Some((score_type, count)) = self.0.of.events.as_ref().and_then(|it| it.scores) else {
+            return String::new();
+        };
+        let (name, element, meaning) = match score_type {
+            ScoreType::Int8 => ("int8_t", "INT8", "256ths, less 128"),
+            ScoreType::Uint8 => ("uint8_t", "UINT8", "256ths"),
+            ScoreType::Float32 => ("float", "FLOAT32", "floats"),
+        };
+        format!(
+            "
+/* What the model's output tensor holds: probabilities, in {meaning}. */
+typedef {name} @name@_score;
+#define @NAME@_SCORE_COUNT {count}
+
+/* Gives the detector the model's scores for the window, and says whether it detects a class.
+ * `*found` is then that class's place in @name@_labels. */
+static inline bool @name@_detect(@name@_feed *feed, const @name@_score *scores, int *found) {{
+    return !feedline_detect((feedline_feed *)feed, FEEDLINE_{element}, scores, @NAME@_SCORE_COUNT, found)
+            && *found >= 0;
+}}
+"
+        )
     }
 
     /// The macros that only some models have.
@@ -104,11 +136,22 @@ impl fmt::Display for Header<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (files, of) = (self.0, self.0.of);
         let layout = if of.is_channels_first { CHANNELS_FIRST } else { TIME_FIRST };
+        let [kind, capturing_kind] = files.kinds();
+        let declared = format!(
+            "extern const feedline_kind {kind};\nextern const feedline_kind {capturing_kind};\n"
+        );
+        let cadence =
+            match of.events.as_ref().is_some_and(|it| it.plan.events().trigger().is_some()) {
+                true => "ends HOP rows from the one that fires",
+                false => "starts HOP rows after the one before",
+            };
+        let event_samples = Some(of.event_samples()).filter(|&samples| samples > 0);
         let values = [
             // These have keys of their own, so they come first.
             ("check_input", layout.check_input.to_owned()),
             ("window", layout.window.to_owned()),
             ("reset", self.reset()),
+            ("detect", self.detect()),
             ("name", files.name.to_owned()),
             ("NAME", files.upper.clone()),
             ("interface", INTERFACE.to_string()),
@@ -128,8 +171,12 @@ impl fmt::Display for Header<'_> {
             ("columns", self.columns()),
             ("state", of.state.to_string()),
             ("sample", if of.quantizer.is_some() { "int8_t" } else { "float" }.to_owned()),
-            ("kind", files.fastest_kind()),
-            ("general_kind", files.general_kind()),
+            ("kind", kind),
+            ("capturing_kind", capturing_kind),
+            ("kinds", of.events.as_ref().map(|_| declared).unwrap_or_default()),
+            ("cadence", cadence.to_owned()),
+            ("event_bytes", self.event_bytes().to_owned()),
+            ("event_samples", event_samples.map(|it| format!(" + {it}")).unwrap_or_default()),
         ];
         let fill =
             |text: String, (key, value): &(_, String)| text.replace(&format!("@{key}@"), value);

@@ -11,6 +11,10 @@ use crate::{Error, Result, printable};
 const UNROLLED: &[usize] = &[1, 2, 3, 4, 5, 6, 7, 8, 9];
 const UNROLLED_WITH_STEPS: &[usize] = &[1, 3, 6];
 
+/// The same, with a trigger or a detector.
+const UNROLLED_WITH_EVENTS: &[usize] = &[3, 6];
+const UNROLLED_WITH_BOTH: &[usize] = &[1];
+
 const MAX_NAME_LEN: usize = 40;
 
 /// What the two files share.
@@ -64,13 +68,18 @@ impl<'a> Files<'a> {
         format!("feedline_{reading}_to_{input}{steps}")
     }
 
-    fn fastest_kind(&self) -> String {
+    /// The kinds of feed that the header starts: the fastest, and one that captures.
+    fn kinds(&self) -> [String; 2] {
         let (channels, is_integer) =
             (self.fields.len(), self.of.reads_counts && self.of.quantizer.is_some());
-        let unrolled = if self.of.steps.is_some() { UNROLLED_WITH_STEPS } else { UNROLLED };
-        match is_integer && unrolled.contains(&channels) {
-            true => format!("{}_x{channels}", self.general_kind()),
-            false => self.general_kind(),
-        }
+        let (unrolled, events) = match (&self.of.steps, &self.of.events) {
+            (None, None) => (UNROLLED, ""),
+            (Some(_), None) => (UNROLLED_WITH_STEPS, ""),
+            (None, Some(_)) => (UNROLLED_WITH_EVENTS, "_with_events"),
+            (Some(_), Some(_)) => (UNROLLED_WITH_BOTH, "_with_events"),
+        };
+        let is_unrolled = is_integer && unrolled.contains(&channels);
+        let fastest = if is_unrolled { &format!("_x{channels}") } else { "" };
+        [fastest, "_capturing"].map(|variant| format!("{}{variant}{events}", self.general_kind()))
     }
 }

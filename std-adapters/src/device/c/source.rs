@@ -85,6 +85,19 @@ static const feedline_signal {name}_signal = {{
         Ok(format!("&{name}_signal"))
     }
 
+    /// Writes the trigger and the detector, if there is either, and returns what points to them.
+    fn write_events(&self, f: &mut fmt::Formatter<'_>) -> Result<String, fmt::Error> {
+        let Some(events) = &self.0.of.events else { return Ok("NULL".to_owned()) };
+        let (name, words) = (self.0.name, events.plan.events().words().chunks(8));
+        writeln!(f, "/* {} */", events.comments.join("\n * "))?;
+        writeln!(f, "static const int32_t {name}_events[] = {{")?;
+        for line in words {
+            writeln!(f, "    {},", listed(line.iter().copied().map(text::whole)))?;
+        }
+        writeln!(f, "}};\n")?;
+        Ok(format!("{name}_events"))
+    }
+
     fn write_rows(
         &self,
         f: &mut fmt::Formatter<'_>,
@@ -126,7 +139,7 @@ impl fmt::Display for Source<'_> {
             .try_for_each(|(column, _)| writeln!(f, "    {},", text::string(column)))?;
         writeln!(f, "}};\n")?;
         self.write_channels(f, "channels", &of.channels())?;
-        let signal = self.write_signal(f)?;
+        let (signal, events) = (self.write_signal(f)?, self.write_events(f)?);
         self.write_rows(f, self.0.reading_type(), "test_frames", &of.test_frames)?;
         self.write_rows(f, &format!("{name}_sample"), "test_expected", &of.test_expected)?;
         write!(
@@ -139,6 +152,7 @@ impl fmt::Display for Source<'_> {
     {name}_test_frames, {frames},
     {name}_test_expected, {samples},
     {signal},
+    {events},
 }};
 ",
             frames = of.test_frames.len(),

@@ -105,6 +105,6 @@ impl Model {
     }
 }
 
-fn len(shape: &[usize]) -> Option<usize> {
+pub(super) fn len(shape: &[usize]) -> Option<usize> {
     shape.iter().copied().try_fold(1, usize::checked_mul)
 }

@@ -19,6 +19,7 @@ mod schema {
     pub const QUANTIZATION_SCALE: usize = 2;
     pub const QUANTIZATION_ZERO_POINT: usize = 3;
     pub const FLOAT32: u8 = 0;
+    pub const UINT8: u8 = 3;
     pub const INT16: u8 = 7;
     pub const INT8: u8 = 9;
 }
@@ -49,6 +50,7 @@ pub(super) struct Tensor {
 pub(super) enum Type {
     Float32,
     Int8,
+    Uint8,
     Int16,
     Other,
 }
@@ -107,6 +109,7 @@ impl Tensor {
             element: match tensor.byte(schema::TENSOR_TYPE).unwrap_or(schema::FLOAT32) {
                 schema::FLOAT32 => Type::Float32,
                 schema::INT8 => Type::Int8,
+                schema::UINT8 => Type::Uint8,
                 schema::INT16 => Type::Int16,
                 _ => Type::Other,
             },

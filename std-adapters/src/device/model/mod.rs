@@ -4,11 +4,13 @@ mod checks;
 mod flatbuffer;
 mod graph;
 mod operators;
+mod scores;
 mod tflite;
 mod traits;
 
 use std::path::PathBuf;
 
+pub(crate) use traits::ScoreType;
 pub use traits::{ModelOutput, ModelState, Scores};
 
 use crate::recipe::Lock;

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::graph::{self, Graph, Tensor, Type};
-use super::{Model, ModelOutput, ModelState};
+use super::{Model, ModelOutput, ModelState, ScoreType};
 use crate::recipe::Contract;
 use crate::window::Quantizer;
 use crate::{Error, Result, printable};
@@ -35,8 +35,11 @@ impl Model {
         let Graph { inputs, outputs, operators } = Graph::read(bytes)?;
         let (windows, results) = set_state_apart(&inputs, outputs)?;
         let input = &inputs[windows];
-        let output =
-            |of: Tensor| ModelOutput { scores: operators.scores(of.index), shape: of.shape };
+        let output = |of: Tensor| ModelOutput {
+            scores: operators.scores(of.index),
+            score_type: score_type(&of),
+            shape: of.shape,
+        };
         Ok(Self {
             has_open_dimension: input.has_open_dimension,
             fingerprint: fingerprint_in(&input.name),
@@ -89,6 +92,17 @@ fn fingerprint_in(name: &str) -> Option<u64> {
     u64::from_str_radix(digits, 16).ok()
 }
 
+fn score_type(output: &Tensor) -> Option<ScoreType> {
+    let is_in_256ths =
+        |zero_point| output.quantizer == Some(Quantizer::new(1.0 / 256.0, zero_point));
+    match output.element {
+        Type::Float32 => Some(ScoreType::Float32),
+        Type::Int8 if is_in_256ths(-128) => Some(ScoreType::Int8),
+        Type::Uint8 if is_in_256ths(0) => Some(ScoreType::Uint8),
+        _ => None,
+    }
+}
+
 fn quantizer_of(input: &Tensor) -> Result<Option<Quantizer>> {
     let remedy = match input.element {
         Type::Float32 => return Ok(None),
@@ -98,7 +112,7 @@ fn quantizer_of(input: &Tensor) -> Result<Option<Quantizer>> {
         }
         // With 16-bit activations, the converter refuses an int8 input.
         Type::Int16 => "convert it again with a float32 input",
-        Type::Other => "convert it again with an int8 input",
+        Type::Uint8 | Type::Other => "convert it again with an int8 input",
     };
     Err(Error::data("the model's input is neither int8 nor float32").with_remedy(remedy))
 }

@@ -57,6 +57,16 @@ pub struct ModelOutput {
     pub shape: Vec<usize>,
     /// What its values are as scores, if the operator that makes them tells.
     pub scores: Option<Scores>,
+    /// `None` if a detector cannot take its values.
+    pub(super) score_type: Option<ScoreType>,
+}
+
+/// The forms of a probability that a detector takes: see [`Score`](crate::event::Score).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ScoreType {
+    Int8,
+    Uint8,
+    Float32,
 }
 
 /// What a model's scores are.
