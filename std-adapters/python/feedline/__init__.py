@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from ._dataset import Dataset, build, open
 from ._errors import ConfigError, DataError, DataWarning, Error, FileError, NotFoundError
 from ._evaluation import Evaluation
+from ._events import Detection, EventFigures, EventReport
 from ._feed import Feed
 from ._loader import Batches, Loader, Progress, Records
 from ._model import Model
@@ -29,8 +30,11 @@ __all__ = [
     "DataError",
     "DataWarning",
     "Dataset",
+    "Detection",
     "Error",
     "Evaluation",
+    "EventFigures",
+    "EventReport",
     "Feed",
     "FileError",
     "Loader",

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
+import os
 import random
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, get_args, overload
+from typing import Any, TypeVar, get_args, overload
 
 import numpy as np
 
-from . import _calibration, _display, _given, _native
+from . import _calibration, _display, _events, _given, _native
 from ._errors import ConfigError, DataError, DataWarning, Error, FileError
 from ._evaluation import Evaluation
 from ._feed import Feed
 from ._loader import Loader
 from ._model import AnyModel, as_model, shaped, to_native
-from ._prediction import Stream, predict, require_runnable
+from ._prediction import Stream, predict, require_runnable, scorer
 from ._sequences import Sequence
 from ._types import Array, Batch, Kinds, PathLike, Split
 
 # How many numbers are read at a time when a whole split is gathered.
 _NUMBERS_IN_A_BATCH = 1 << 18
+
+_Read = TypeVar("_Read")
+_Paths = PathLike | Iterable[PathLike]
 
 
 @overload
@@ -98,6 +102,10 @@ def _listed(kinds: Kinds) -> list[str]:
     return [kinds] if isinstance(kinds, str) else list(kinds)
 
 
+def _paths(paths: _Paths) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
 class Dataset:
     """A built data set, from `feedline.build` or `feedline.open`.
 
@@ -109,7 +117,7 @@ class Dataset:
         fingerprint: The lock's fingerprint, which differs if the recipe or the logs do.
         input_name: The name that the model's input must have. It stands for the lock's contract.
         shape: A window's shape: rows, then channels.
-        hop: The rows from one window to the next.
+        hop: The rows from one window to the next, or None if a trigger starts them.
         rate_hz: The sensor's frames in a second, or None if nothing gives that.
         channels: The names of a window's columns. A band's has its frequency.
         mean: Each channel's mean over the train rows, or as the recipe gives it.
@@ -171,7 +179,7 @@ class Dataset:
         (63,)
         """
         self._check(split)
-        return np.array(self._locked_logs().groups(split, name))
+        return np.array(self._locked_logs(self._lock()).groups(split, name))
 
     def representative_dataset(
         self, count: int = 200, *, seed: int = 0
@@ -219,9 +227,9 @@ class Dataset:
         (dtype('int8'), (63, 100, 6))
         """
         self._check(split)
-        model = as_model(model)
-        native = to_native(model, self._lock())
-        return shaped(self._locked_logs(allow).device_input(split, native), model, self.shape)
+        model, lock = as_model(model), self._lock(allow)
+        native = to_native(model, lock)
+        return shaped(self._locked_logs(lock).device_input(split, native), model, self.shape)
 
     def captured_input(self, capture: PathLike, model: AnyModel, *, allow: Kinds = ()) -> Array:
         """The windows that a device gave `model` while it wrote `capture`.
@@ -259,7 +267,7 @@ class Dataset:
         if capture is None:
             expected = self._gather(split)
             del expected["x"]
-            samples, resets, scored = self._locked_logs(allow).device_stream(split, native)
+            samples, resets, scored = self._locked_logs(lock).device_stream(split, native)
         else:
             (samples, resets, scored), expected = _captured(lock, native, capture), {}
             if label is not None:
@@ -267,6 +275,63 @@ class Dataset:
         stream = Stream(shaped(samples, model, self.shape), resets, scored)
         predicted = predict(model, native, stream, len(self.labels), len(self.targets))
         return Evaluation(self.labels, self.targets, predicted, expected)
+
+    def evaluate_events(
+        self,
+        model: AnyModel,
+        split: Split = "test",
+        *,
+        logs: _Paths | Mapping[Any, Any] | None = None,
+        annotations: _Paths | Mapping[str, Any] | None = None,
+        detect: Mapping[str, Any] | None = None,
+        false_alarms_per_hour: float | None = None,
+        background: Mapping[str, Any] | None = None,
+        allow: Kinds = (),
+    ) -> _events.EventReport:
+        """What the device will report with `model`: the events found and missed, and false alarms.
+
+        Whole recordings of `split` go through the device's feed, the model and its detector.
+
+        Args:
+            model: As for `evaluate`. Its scores must be probabilities.
+            split: The split to play, unless `logs` are given.
+            logs: Logs that no build has seen: paths or patterns, or tables by their names.
+            annotations: The tables of their events, or the keys of an `[annotations]` for them.
+                An empty list says that nothing happens in them.
+            detect: Keys that replace those of the recipe's `[detect]`.
+            false_alarms_per_hour: A budget. The threshold is then chosen on validation.
+            background: Noise to play the recordings in, with the keys that `[augment]` has for it.
+            allow: The kinds of finding to accept.
+
+        >>> report = open("out").evaluate_events("model.tflite", detect={"classes": ["ROW"]})
+        >>> report.found + report.missed, len(report.sweep) > 100
+        (1, True)
+        """
+        model, lock = as_model(model), self._lock(allow)
+        native = to_native(model, lock)
+        require_runnable(model, native)
+        if annotations is not None and logs is None:
+            raise ConfigError("`annotations` are for `logs`; a split has the recipe's own")
+        if annotations is not None and not isinstance(annotations, Mapping):
+            annotations = {"files": _paths(annotations)}
+        request = {
+            "logs": None if logs is None or isinstance(logs, Mapping) else _paths(logs),
+            "annotations": annotations,
+            "detect": detect,
+            "background": background,
+            "false_alarms_per_hour": false_alarms_per_hour,
+        }
+        toml = "".join(f"{key} = {value}\n" for key, value in _given.recipe_keys(request))
+        evaluation = _native.EventEvaluation(lock, toml)
+        score = scorer(model, native, self.shape, evaluation.output(native))
+        if logs is not None:
+            evaluation.read_unseen(_given.log_columns(logs) if isinstance(logs, Mapping) else [])
+        if logs is None or false_alarms_per_hour is not None:
+            self._read_logs(evaluation.read_built)
+        parts = evaluation.run(split, native, score)
+        for note in parts["warnings"]:
+            warnings.warn(note, DataWarning, stacklevel=2)
+        return _events.report(parts, self.labels)
 
     def feed(self, model: AnyModel | None = None, *, allow: Kinds = ()) -> Feed:
         """The recipe as a function from frames to the input of `model`, or else to float windows.
@@ -287,7 +352,7 @@ class Dataset:
         """
         self._check(split)
         sequences, seen = [], Counter[str]()
-        for file, row, values, labels, targets in self._locked_logs().sequences(split):
+        for file, row, values, labels, targets in self._locked_logs(self._lock()).sequences(split):
             steps = {"x": values.reshape(-1, self.shape[1])}
             if self.labels:
                 steps["label"] = labels
@@ -301,15 +366,18 @@ class Dataset:
             random.Random(seed).shuffle(sequences)
         return sequences
 
-    def _locked_logs(self, allow: Kinds = ()) -> _native.LockedLogs:
-        lock, given = self._lock(allow), self._recipe_folder
-        if given is not None:
-            return _native.LockedLogs(lock, given)
+    def _locked_logs(self, lock: _native.Lock) -> _native.LockedLogs:
+        return self._read_logs(lambda folder: _native.LockedLogs(lock, folder))
+
+    def _read_logs(self, read: Callable[[Path], _Read]) -> _Read:
+        """Calls `read` with the recipe's folder."""
+        if self._recipe_folder is not None:
+            return read(self._recipe_folder)
         # The lock has a hash of each log, so a wrong folder cannot pass for the right one.
         errors = []
         for folder in self._likely_recipe_folders():
             try:
-                return _native.LockedLogs(lock, folder)
+                return read(folder)
             except Error as error:
                 errors.append(error)
         # An error about changed logs is more informative than one about missing logs.

@@ -30,11 +30,15 @@ def html(data: Dataset, svg: str) -> str:
         rows.append([f"and {len(data.labels) - _MAX_CLASSES:,} more"])
     rows.append(["all", *(f"{count:,}" for count in data.windows.values())])
     table = "".join(f"<tr><td>{'</td><td>'.join(map(escape, row))}</td></tr>" for row in rows)
-    image = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     return (
         f"<p><b>{escape(data.folder.name)}</b>: {escape(summary(data))}</p><table>{table}</table>"
-        f'<img alt="Some train windows of each class" src="{image}"/>'
+        + image(svg, "Some train windows of each class")
     )
+
+
+def image(svg: str, description: str) -> str:
+    encoded = base64.b64encode(svg.encode()).decode()
+    return f'<img alt="{description}" src="data:image/svg+xml;base64,{encoded}"/>'
 
 
 def confusion(labels: list[str], counts: Array) -> str:

@@ -80,13 +80,13 @@ class Evaluation:
         predicted = self.predicted["label"]
         if "label" not in self.expected:
             counts = np.bincount(predicted, minlength=len(self.labels))
-            return _table([["taken for", "windows"], *zip(self.labels, counts, strict=True)])
+            return table([["taken for", "windows"], *zip(self.labels, counts, strict=True)])
         rows: list[list[object]] = [["class", "windows", "right", "taken for:", *self.labels]]
         shares = self.class_accuracy
         for name, counts in zip(self.labels, self.confusion, strict=True):
             if name in shares:
                 rows.append([name, counts.sum(), f"{shares[name]:.1%}", "", *counts])
-        return _table([*rows, ["all", len(predicted), f"{self.accuracy:.1%}"]])
+        return table([*rows, ["all", len(predicted), f"{self.accuracy:.1%}"]])
 
     def _targets(self) -> str:
         columns = {"mean prediction": self.predicted["target"].mean(axis=0).tolist()}
@@ -94,10 +94,10 @@ class Evaluation:
             columns["mean absolute error"] = self.mean_absolute_error.values()
             columns["rms error"] = self.rms_error.values()
         numbers = [[f"{number:.4g}" for number in column] for column in columns.values()]
-        return _table([["target", *columns], *zip(self.targets, *numbers, strict=True)])
+        return table([["target", *columns], *zip(self.targets, *numbers, strict=True)])
 
 
-def _table(rows: list[Sequence[object]]) -> str:
+def table(rows: Sequence[Sequence[object]]) -> str:
     # Escape control characters, since names come from the logs.
     texts = [[t if t.isprintable() else repr(t) for t in map(str, row)] for row in rows]
     widths = [max(map(len, column)) for column in zip_longest(*texts, fillvalue="")]

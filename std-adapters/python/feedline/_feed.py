@@ -36,6 +36,7 @@ class Feed:
     def __init__(self, lock: _native.Lock, model: Model | None) -> None:
         self._native = _native.Feed(lock, None if model is None else to_native(model, lock))
         self._model, self._shape = model or Model(), lock.shape
+        self._labels, self._rate_hz = lock.labels, lock.rate_hz or 1
         self.channels = self._native.channels()
         counts_per_unit = self._native.counts_per_unit
         self._ranges = None if counts_per_unit is None else 2**15 / np.abs(counts_per_unit)
@@ -86,9 +87,24 @@ class Feed:
                 f"beyond the sensor's range of ±{self._ranges[channel]:.4g}; {_REMEDY}"
             )
 
-    def gap(self) -> None:
-        """Notes that frames are missing here. The recipe's `on_gap` says what follows."""
-        self._native.gap()
+    def detect(self, scores: ArrayLike) -> list[tuple[float, str]]:
+        """Gives the recipe's detector the model's scores for the windows of the last `push`, as
+        `[windows, outputs]`. Returns the time and the label of each detection.
+
+        Scores are probabilities: floats, or `int8` or `uint8` as a TFLite softmax gives them. A
+        time is the end of a window, in seconds since the feed started or restarted.
+        """
+        array = np.asarray(scores)
+        if array.dtype not in (np.int8, np.uint8):
+            array = array.astype(np.float32)
+            if not np.all((array > -1e-3) & (array < 1.001)):
+                raise DataError("the detector takes probabilities, and a score is not from 0 to 1")
+        found = self._native.detect(np.require(array, requirements="A").reshape(-1))
+        return [(frames / self._rate_hz, self._labels[label]) for label, frames in found]
+
+    def gap(self, lost: int = 1) -> None:
+        """Notes that `lost` frames are missing here. The recipe's `on_gap` says what follows."""
+        self._native.lose(lost)
 
     def restart(self) -> None:
         """Discards the partial window, as at the start of a new recording."""

@@ -1,5 +1,5 @@
-from collections.abc import Sequence
-from typing import Any, Self, final
+from collections.abc import Callable, Sequence
+from typing import Any, Self, TypeAlias, final
 
 from ._loader import Loader
 from ._types import Array, Batch, PathLike
@@ -7,6 +7,7 @@ from ._types import Array, Batch, PathLike
 __all__ = [
     "VERSION",
     "Batches",
+    "EventEvaluation",
     "Feed",
     "Files",
     "Index",
@@ -21,13 +22,15 @@ __all__ = [
 
 VERSION: str
 
+_Tables: TypeAlias = Sequence[tuple[str, Sequence[tuple[str, Array | list[str] | tuple[Array]]]]]
+
 def command(args: Sequence[str]) -> int: ...
 def build(
     recipe: PathLike | Sequence[tuple[str, str]],
     folder: PathLike,
     shards: int | None,
     allow: Sequence[str],
-    logs: Sequence[tuple[str, Sequence[tuple[str, Array | list[str] | tuple[Array]]]]],
+    logs: _Tables,
     folds: str | None,
 ) -> tuple[list[tuple[str, PathLike]], list[str]]: ...
 
@@ -47,7 +50,7 @@ class Lock:
     @property
     def shape(self) -> tuple[int, int]: ...
     @property
-    def hop(self) -> int: ...
+    def hop(self) -> int | None: ...
     @property
     def rate_hz(self) -> float | None: ...
     @property
@@ -79,8 +82,19 @@ class Feed:
     def counts_per_unit(self) -> list[float] | None: ...
     def push(self, units: Array) -> Array: ...
     def push_counts(self, counts: Array) -> Array: ...
-    def gap(self) -> None: ...
+    def detect(self, scores: Array) -> list[tuple[int, int]]: ...
+    def lose(self, lost: int) -> None: ...
     def restart(self) -> None: ...
+
+@final
+class EventEvaluation:
+    def __new__(cls, lock: Lock, request: str) -> Self: ...
+    def read_built(self, folder: PathLike) -> None: ...
+    def read_unseen(self, logs: _Tables) -> None: ...
+    def output(self, model: Model) -> int: ...
+    def run(
+        self, split: str, model: Model, score: Callable[[Array, Array, Array], Array]
+    ) -> dict[str, Any]: ...
 
 @final
 class LockedLogs:

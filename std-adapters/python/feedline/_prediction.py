@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from . import _native
 from ._errors import ConfigError
-from ._model import Function, Model
+from ._model import Function, Model, shaped
 from ._types import Array, Batch
 
 
@@ -40,7 +41,7 @@ def predict(
         name, outputs = "the function", [_call(model.source, stream.windows)]
     else:
         name = str(model._path)
-        outputs = [output[stream.scored] for output in _interpret(name, native, stream)]
+        outputs = [output[stream.scored] for output in _Interpreter(name, native).run(stream)]
 
     sizes = [output.shape[1] for output in outputs]
     for_targets = [at for at, size in enumerate(sizes) if size == targets]
@@ -60,6 +61,23 @@ def predict(
             is_logit = native.logits[for_labels[0]]
         predicted["label"] = _labels(name, outputs[for_labels[0]], is_logit)
     return predicted | ({"target": outputs[for_targets[0]]} if for_targets else {})
+
+
+def scorer(
+    model: Model, native: _native.Model, shape: tuple[int, int], output: int
+) -> Callable[[Array, Array, Array], Array]:
+    """A function from the parts of a `Stream`, flat, to the scores in `output`, flat. A model's
+    state carries over from one call to the next."""
+    source = model.source
+    runner = source if callable(source) else _Interpreter(str(model._path), native)
+
+    def score(samples: Array, resets: Array, scored: Array) -> Array:
+        windows = shaped(samples, model, shape)
+        if isinstance(runner, _Interpreter):
+            return runner.run(Stream(windows, resets, scored))[output].astype(np.float32).ravel()
+        return _call(runner, windows).astype(np.float32).ravel()
+
+    return score
 
 
 def _labels(name: str, scores: Array, is_logit: bool | None) -> Array:
@@ -88,34 +106,39 @@ def _call(function: Function, windows: Array) -> Array:
     return scores.reshape(len(windows), -1).astype(np.float64)
 
 
-def _interpret(path: str, native: _native.Model, stream: Stream) -> list[Array]:
-    """Each output of a `.tflite` file, as floats, with a row for each window."""
-    try:
-        from ai_edge_litert.interpreter import Interpreter, OpResolverType
-    except ImportError as error:
-        raise ImportError("a `.tflite` file needs LiteRT: pip install ai-edge-litert") from error
+class _Interpreter:
+    """A `.tflite` file, run as a microcontroller runs it."""
 
-    content = Path(path).read_bytes()
+    def __init__(self, path: str, native: _native.Model) -> None:
+        self._content, self._is_streaming = Path(path).read_bytes(), native.is_streaming
+        self._interpreter = self._start()
 
-    def start() -> Any:  # noqa: ANN401
+    def _start(self) -> Any:  # noqa: ANN401
+        try:
+            from ai_edge_litert.interpreter import Interpreter, OpResolverType
+        except ImportError as error:
+            remedy = "a `.tflite` file needs LiteRT: pip install ai-edge-litert"
+            raise ImportError(remedy) from error
         # Microcontroller kernels match the reference ones. The optimised ones round differently.
         kernels = OpResolverType.BUILTIN_REF
-        fresh = Interpreter(model_content=content, experimental_op_resolver_type=kernels)
+        fresh = Interpreter(model_content=self._content, experimental_op_resolver_type=kernels)
         fresh.allocate_tensors()
         return fresh
 
-    interpreter, count = start(), len(stream.windows)
-    (source,), results = interpreter.get_input_details(), interpreter.get_output_details()
-    outputs = [np.empty((count, result["shape"].prod()), np.float32) for result in results]
-    for row, (window, needs_reset) in enumerate(zip(stream.windows, stream.resets, strict=True)):
-        if needs_reset and native.is_streaming:
-            # Nothing else resets resource variables.
-            interpreter = start()
-        elif needs_reset:
-            interpreter.reset_all_variables()
-        interpreter.set_tensor(source["index"], window.reshape(source["shape"]))
-        interpreter.invoke()
-        for output, result in zip(outputs, results, strict=True):
-            output[row] = interpreter.get_tensor(result["index"]).reshape(-1)
-    scales = [result["quantization"] for result in results]
-    return [(out - zero) * (scale or 1) for out, (scale, zero) in zip(outputs, scales, strict=True)]
+    def run(self, stream: Stream) -> list[Array]:
+        """Each output, as floats, with a row for each window."""
+        (source,) = self._interpreter.get_input_details()
+        results, count = self._interpreter.get_output_details(), len(stream.windows)
+        outputs = [np.empty((count, result["shape"].prod()), np.float32) for result in results]
+        for row, (window, resets) in enumerate(zip(stream.windows, stream.resets, strict=True)):
+            if resets and self._is_streaming:
+                # Nothing else resets resource variables.
+                self._interpreter = self._start()
+            elif resets:
+                self._interpreter.reset_all_variables()
+            self._interpreter.set_tensor(source["index"], window.reshape(source["shape"]))
+            self._interpreter.invoke()
+            for output, result in zip(outputs, results, strict=True):
+                output[row] = self._interpreter.get_tensor(result["index"]).reshape(-1)
+        scales = (result["quantization"] for result in results)
+        return [(out - zero) * (by or 1) for out, (by, zero) in zip(outputs, scales, strict=True)]

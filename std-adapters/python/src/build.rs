@@ -28,6 +28,18 @@ pub enum Column<'py> {
     Text(Vec<String>),
 }
 
+/// Logs by their names, each with its columns by theirs.
+pub type Tables<'py> = Vec<(String, Vec<(String, Column<'py>)>)>;
+
+pub fn memory_logs(tables: Tables<'_>) -> PyResult<Vec<(String, MemoryLog)>> {
+    let convert = |(name, columns): (String, Vec<_>)| {
+        let log = columns.iter().try_fold(MemoryLog::new(), add_column);
+        let log = log.map_err(|error| raise(error.in_file(&name)))?;
+        Ok((name, log))
+    };
+    tables.into_iter().map(convert).collect()
+}
+
 /// Each fold's value and folder, and the warnings.
 type Built = (Vec<(String, PathBuf)>, Vec<String>);
 
@@ -39,18 +51,13 @@ pub fn build(
     folder: PathBuf,
     shards: Option<usize>,
     allow: Vec<String>,
-    logs: Vec<(String, Vec<(String, Column<'_>)>)>,
+    logs: Tables<'_>,
     folds: Option<String>,
 ) -> PyResult<Built> {
-    let allowed = kinds(&allow)?;
-    let logs = logs.into_iter().map(|(name, columns)| {
-        let log = columns.iter().try_fold(MemoryLog::new(), add_column);
-        Ok((log.map_err(|error| raise(error.in_file(&name)))?, name))
-    });
-    let logs = logs.collect::<PyResult<Vec<_>>>()?;
+    let (allowed, logs) = (kinds(&allow)?, memory_logs(logs)?);
     stoppable(py, |look_for_ctrl_c| {
         let build = open(&recipe)?.allowing(allowed).on_progress(|_| look_for_ctrl_c());
-        let build = logs.into_iter().fold(build, |build, (log, name)| build.log(&name, log));
+        let build = logs.into_iter().fold(build, |build, (name, log)| build.log(&name, log));
         let build = shards.into_iter().fold(build, Build::shards);
         let Some(column) = folds else {
             return Ok((Vec::new(), lines(&build.write(folder)?.warnings)));
@@ -156,8 +163,8 @@ impl Lock {
     }
 
     #[getter]
-    fn hop(&self) -> usize {
-        self.0.windowing().hop()
+    fn hop(&self) -> Option<usize> {
+        (!self.0.has_trigger()).then(|| self.0.windowing().hop())
     }
 
     #[getter]

@@ -22,16 +22,16 @@ fn to_numpy(py: Python<'_>, inputs: Inputs) -> Bound<'_, PyAny> {
 }
 
 /// The windows of a stream, and for each whether to reset the model before it, and to score it.
-type StreamArrays<'py> = (Bound<'py, PyAny>, Flags<'py>, Flags<'py>);
+pub type StreamArrays<'py> = (Bound<'py, PyAny>, Flags<'py>, Flags<'py>);
 type Flags<'py> = Bound<'py, PyArray1<bool>>;
 
-fn stream_arrays(py: Python<'_>, stream: Stream) -> StreamArrays<'_> {
+pub fn stream_arrays(py: Python<'_>, stream: Stream) -> StreamArrays<'_> {
     let [resets, scored] = [stream.resets, stream.scored].map(|of| PyArray1::from_vec(py, of));
     (to_numpy(py, stream.inputs), resets, scored)
 }
 
 #[pyclass(frozen, module = "feedline._native")]
-pub struct Model(device::Model);
+pub struct Model(pub device::Model);
 
 #[pymethods]
 impl Model {
@@ -98,6 +98,13 @@ pub struct Feed {
     counts_per_unit: Option<Vec<f32>>,
 }
 
+#[derive(FromPyObject)]
+enum AnyScores<'py> {
+    Int8(PyReadonlyArray1<'py, i8>),
+    Uint8(PyReadonlyArray1<'py, u8>),
+    Float32(PyReadonlyArray1<'py, f32>),
+}
+
 impl Feed {
     fn get(&mut self) -> &mut device::HostFeed {
         self.feed.get_mut().expect("it is never locked")
@@ -134,8 +141,18 @@ impl Feed {
         Ok(to_numpy(py, py.detach(|| feed.push_counts(&counts)).map_err(raise)?))
     }
 
-    fn gap(&mut self) -> PyResult<()> {
-        self.get().gap().map_err(raise)
+    /// The class of each detection, and the frames up to it.
+    fn detect(&mut self, scores: AnyScores<'_>) -> PyResult<Vec<(usize, u64)>> {
+        let found = match scores {
+            AnyScores::Int8(scores) => self.get().detect(&scores.as_array().to_vec()),
+            AnyScores::Uint8(scores) => self.get().detect(&scores.as_array().to_vec()),
+            AnyScores::Float32(scores) => self.get().detect(&scores.as_array().to_vec()),
+        };
+        Ok(found.map_err(raise)?.iter().map(|it| (it.class, it.frames)).collect())
+    }
+
+    fn lose(&mut self, lost: u32) -> PyResult<()> {
+        self.get().lose(lost).map_err(raise)
     }
 
     fn restart(&mut self) -> PyResult<()> {

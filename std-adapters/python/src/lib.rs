@@ -8,6 +8,7 @@ mod arrays;
 mod build;
 mod device;
 mod errors;
+mod events;
 mod interrupt;
 mod loader;
 mod process;
@@ -30,6 +31,7 @@ mod _native {
         build::{Lock, build},
         command,
         device::{Feed, LockedLogs, Model},
+        events::EventEvaluation,
         loader::{Batches, Files, Index, NumberedBatches},
         saver::StateSaver,
     };
