@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path};
 
-use regex::Regex;
+use regex_lite::Regex;
 
 use crate::names;
 use crate::{Error, Result};
@@ -46,7 +46,7 @@ impl PathPattern {
                 "`path_pattern` must cover the file's whole name; `*` stands for any part of it",
             )
         })?;
-        let field = |(name, value): (&String, Option<regex::Match<'_>>)| {
+        let field = |(name, value): (&String, Option<regex_lite::Match<'_>>)| {
             let value = names::key(value.map_or("", |value| value.as_str()));
             match names::key_fault(&value) {
                 Some(fault) => Err(Error::data(format!("`{name}` in this path {fault}"))),
@@ -61,7 +61,7 @@ impl PathForm {
     /// A field matches one or more characters and `*` any number. Both are lazy, and stop at `/`.
     fn new(text: &str) -> Result<Self> {
         let refuse = |cause: &str| Error::config(format!("`path_pattern` {cause}"));
-        let literal = |text: &str| regex::escape(text).replace(r"\*", "[^/]*?");
+        let literal = |text: &str| regex_lite::escape(text).replace(r"\*", "[^/]*?");
         let (mut regex, mut names, mut rest) = ("(?:^|/)".to_owned(), Vec::<String>::new(), text);
         while let Some((before, after)) = rest.split_once('{') {
             let (name, after) =

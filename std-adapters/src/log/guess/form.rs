@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use regex::Regex;
+use regex_lite::Regex;
 
 use super::{Guess, header};
 use crate::Result;
@@ -81,7 +81,7 @@ fn is_printed(lines: &[String], table: Option<&Layout>) -> bool {
 fn stated_rate(preamble: &str) -> Option<f64> {
     let find = |pattern: &str| {
         let pattern = format!(
-            "(?i-u){}",
+            "(?i){}",
             pattern.replace("NUMBER", r"(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?) ?(k?hz)?")
         );
         let found = Regex::new(&pattern).ok()?.captures(preamble)?;
