@@ -1,6 +1,7 @@
 use core::fmt;
 
 use super::events::{Storage, Watch};
+use super::steps::Held;
 use super::{
     Channel, Frame, Mismatch, NoSteps, Queued, Recipe, RecipeError, StepBuffer, scale, self_test,
     steps,
@@ -21,6 +22,7 @@ pub struct Feed<'a, F: Frame + ?Sized, B: Buffer, W: StepBuffer = NoSteps, const
     recipe: &'a Recipe<'a, F, B::Item, EVENTS>,
     windows: Windows<Storage<B, EVENTS>, W::Columns<F::Channels>>,
     step_storage: W,
+    held: W::Held,
     watch: [Watch<'a>; EVENTS],
 }
 
@@ -94,7 +96,8 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
         let storage = Storage::new(storage, &recipe.events);
         let windows = Windows::new(recipe.windowing(), count, storage);
         let watch = recipe.events.each_ref().map(Watch::new);
-        Ok(Self { recipe, windows: windows.map_err(RecipeError::Window)?, step_storage, watch })
+        let windows = windows.map_err(RecipeError::Window)?;
+        Ok(Self { recipe, windows, step_storage, held: Default::default(), watch })
     }
 
     #[inline(always)]
@@ -108,8 +111,15 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
         self.steps().map(|steps| steps.memory(self.step_storage.words()))
     }
 
+    /// How many frames have been taken, and wait for the steps.
+    #[inline(always)]
+    fn held(&self) -> usize {
+        self.held.as_ref().first().map_or(0, |held| held.len.into())
+    }
+
     #[inline(always)]
     fn restart_steps(&mut self) {
+        self.held = Default::default();
         if let Some(steps) = self.steps() {
             steps.restart(self.step_storage.words_mut());
         }
@@ -141,14 +151,18 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
     pub fn due(&self) -> usize {
         let to_next = self.watch.first().filter(|_| self.windows.is_whole());
         let rows = to_next.and_then(Watch::rows_to_next).unwrap_or(self.windows.due());
-        self.steps()
-            .map_or(rows, |steps| steps.frames_for(steps.due(self.step_storage.words()), rows))
+        let frames =
+            |steps: &Steps<'_>| steps.frames_for(steps.due(self.step_storage.words()), rows);
+        self.steps().map_or(rows, frames) - self.held()
     }
 
     /// Notes that `lost` frames are missing here. Gaps in a ring are noted automatically.
     ///
     /// Signal steps and a detector's average always restart, whatever the windowing does at a gap.
     pub fn gap(&mut self, lost: u32) {
+        if let held @ 1.. = self.held() {
+            self.run_steps(held);
+        }
         self.watch.iter_mut().for_each(|watch| watch.gap(lost));
         self.restart_steps();
         self.windows.gap(lost);
@@ -235,12 +249,20 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
         F: 'f,
     {
         let Some(steps) = self.steps() else { return count };
-        let (storage, due) = (self.step_storage.words_mut(), self.windows.due());
-        let (taken, mut rows) =
-            steps::take(steps, self.recipe.inputs(), storage, count, due, frames);
-        if rows == 0 {
-            return taken;
-        }
+        let (held, storage) = (self.held(), self.step_storage.words_mut());
+        let taken = count.min(steps.room(storage, self.windows.due()) - held);
+        steps::collect(steps, self.recipe.inputs(), storage, held..held + taken, frames);
+        self.run_steps(held + taken);
+        taken
+    }
+
+    /// Runs the steps over the `len` frames in their inlet, and scales their rows into the window.
+    #[inline(never)]
+    fn run_steps(&mut self, len: usize) {
+        let Some(steps) = self.steps() else { return };
+        self.held = Default::default();
+        let storage = self.step_storage.words_mut();
+        let mut rows @ 1.. = steps.run_inlet(storage, len) else { return };
         let (columns, made) = (self.recipe.channels(), steps.rows(storage, rows));
         let mut counts = made;
         // This loops twice only if the hop exceeds the size, so that some rows are skipped.
@@ -257,7 +279,12 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
             let levels = levels.map(|row| level(trigger, columns.len(), row));
             watch.follow(trigger, &mut self.windows, levels);
         }
-        taken
+    }
+
+    /// How many frames may wait for the steps, given the rows that are due.
+    #[inline(always)]
+    fn most_held(steps: &Steps<'_>, storage: &[i32], rows: usize) -> u8 {
+        Held::MAX.min(steps.room(storage, rows) - 1) as u8
     }
 
     /// The readings in a frame.
@@ -304,9 +331,9 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENT
 {
     #[inline(always)]
     fn step(&mut self, ring: &mut Consumer<'_, F::Slot>) -> bool {
-        if !W::HAS_STEPS
-            && let Some(is_empty) = self.take_lone_frame(ring)
-        {
+        let lone =
+            if W::HAS_STEPS { self.hold_lone_frame(ring) } else { self.take_lone_frame(ring) };
+        if let Some(is_empty) = lone {
             if self.windows.is_whole() {
                 return true;
             }
@@ -347,10 +374,42 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENT
         Some(is_empty)
     }
 
+    /// As [`take_lone_frame`](Self::take_lone_frame), for a frame that can wait for the steps.
+    #[inline(always)]
+    fn hold_lone_frame(&mut self, ring: &mut Consumer<'_, F::Slot>) -> Option<bool> {
+        let (steps, len, channels) = (self.steps()?, self.slots_per_frame(), self.frame_len());
+        let held = self.held.as_mut().first_mut().filter(|held| held.len < held.limit)?;
+        let (inputs, storage) = (self.recipe.inputs(), self.step_storage.words_mut());
+        let place = usize::from(held.len);
+        let is_empty = ring.take_exactly(
+            len,
+            || Some(()),
+            #[inline(always)]
+            |(), slots| {
+                steps::collect(
+                    steps,
+                    inputs,
+                    storage,
+                    place..place + 1,
+                    F::frames(slots, channels),
+                );
+            },
+        )?;
+        held.len += 1;
+        self.watch.iter_mut().for_each(|watch| watch.hold.pass(1));
+        Some(is_empty)
+    }
+
     // Not inlined, so that it does not add register pressure to the single-frame fast path.
     #[inline(never)]
     fn step_through_runs(&mut self, ring: &mut Consumer<'_, F::Slot>) -> bool {
-        self.advance_watched(ring, |_| ())
+        let is_whole = self.advance_watched(ring, |_| ());
+        if let (false, Some(steps), [held @ Held { limit: 0, .. }]) =
+            (is_whole, self.steps(), self.held.as_mut())
+        {
+            held.limit = Self::most_held(steps, self.step_storage.words(), self.windows.due());
+        }
+        is_whole
     }
 
     /// As [`advance`](Feed::advance), and passes each run or gap that it consumes to `watch`.
@@ -508,26 +567,47 @@ impl<F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENTS
     for Feed<'_, F, B, W, EVENTS>
 {
     const KIND: [u8; 4] = *b"feed";
-    const VERSION: u8 = 1;
+    const VERSION: u8 = 2;
 
     fn write_state<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
         sink.write_varint(self.recipe.scales_crc().into())?;
-        self.steps().map_or(Ok(()), |steps| steps.write_state(self.step_storage.words(), sink))?;
+        if let Some(steps) = self.steps() {
+            let storage = self.step_storage.words();
+            steps.write_state(storage, sink)?;
+            sink.write_varint(self.held() as u64)?;
+            let inlet: &[u8] = bytemuck::cast_slice(&storage[steps.inlet_start()..]);
+            sink.write(&inlet[..self.held() * steps.channels() * size_of::<i16>()])?;
+        }
         self.watch.iter().try_for_each(|watch| watch.write_state(self.windows.storage(), sink))?;
         self.windows.write_state(sink)
     }
 
-    fn read_state(&mut self, _: u8, mut state: Cursor<'_>) -> Result<(), RestoreError> {
+    fn read_state(&mut self, version: u8, mut state: Cursor<'_>) -> Result<(), RestoreError> {
         // The saved frames are already scaled, so they are valid only with the same scales.
         state.expect_setting("a checksum of its scales", self.recipe.scales_crc().into())?;
         let words = self.steps().map_or(Ok(&[][..]), |steps| steps.check_state(&mut state))?;
+        let has_held = W::HAS_STEPS && version > 1;
+        let len = if has_held { state.count_up_to(Held::MAX)? } else { 0 };
+        let frame_bytes = self.frame_len() * size_of::<i16>();
+        let counts = state.split((len * frame_bytes) as u64)?.rest();
         let checked = self.watch.first().map(|watch| watch.check_state(&mut state)).transpose()?;
         self.windows.read_state(1, state)?;
         if let Some((watch, checked)) = self.watch.first_mut().zip(checked) {
             watch.load(self.windows.storage_mut(), checked);
         }
         if let Some(steps) = self.steps() {
-            steps.load(self.step_storage.words_mut(), words);
+            let storage = self.step_storage.words_mut();
+            steps.load(storage, words);
+            // No feed saves more than may wait, but any bytes can be given a checksum.
+            let limit = match self.windows.is_whole() {
+                true => 0,
+                false => Self::most_held(steps, storage, self.windows.due()),
+            };
+            let held = Held { len: limit.min(len as u8), limit };
+            let counts = &counts[..usize::from(held.len) * frame_bytes];
+            let inlet: &mut [u8] = bytemuck::cast_slice_mut(&mut storage[steps.inlet_start()..]);
+            inlet[..counts.len()].copy_from_slice(counts);
+            self.held.as_mut().fill(held);
         }
         Ok(())
     }

@@ -28,7 +28,9 @@ fn play<F: Queued + ?Sized, M, const EVENTS: usize>(
     });
     let mut digest = Digest(steps.digest());
     while rows > 0 && choices > 0 {
-        let (_, made) = steps::take(steps, recipe.inputs(), storage, usize::MAX, 1, &mut frames);
+        let len = steps.room(storage, 1);
+        steps::collect(steps, recipe.inputs(), storage, 0..len, &mut frames);
+        let made = steps.run_inlet(storage, len);
         if made > 0 {
             let counts = steps.rows(storage, made);
             digest = counts.iter().fold(digest, |digest, &count| digest.with(count.into()));

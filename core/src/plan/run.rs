@@ -1,7 +1,8 @@
 //! Runs steps over the storage of a chain or a feed, which has [`Steps::storage_len`] words.
 //!
 //! The storage starts with a word for each step: how many samples that step takes before its next
-//! output, or 0 if it has had none yet. Each step's state follows, and then the working room.
+//! output, or 0 if it has had none yet. Each step's state follows, then the working room, and last
+//! the inlet, where a feed collects a block's counts.
 
 use super::layout::{HEADER_LEN, Layout, RECORD_HEADER_LEN, Step};
 use super::steps::Steps;
@@ -30,29 +31,24 @@ impl Steps<'_> {
     }
 
     /// The most frames for the next block, if it is to make no more than `rows` rows.
-    pub(super) fn room(&self, storage: &[i32], rows: usize) -> usize {
+    pub(crate) fn room(&self, storage: &[i32], rows: usize) -> usize {
         let Layout { makes_features, block_frames, hop, .. } = self.layout;
         // Measuring a stretch takes the block's room, so the block must end with the stretch.
         let rows = if makes_features { 1 } else { rows.min(block_frames) };
         (self.due(storage) + (rows - 1) * hop).min(block_frames)
     }
 
-    /// Takes up to `offered` frames, never past the end of `rows` rows. `write` puts their counts
-    /// in place. Returns how many frames it took, and how many rows they made.
+    /// Where in the storage the counts of the next block may be put.
     #[inline(always)]
-    pub(crate) fn take(
-        &self,
-        storage: &mut [i32],
-        offered: usize,
-        rows: usize,
-        write: impl FnOnce(&mut [i16]),
-    ) -> (usize, usize) {
-        let Layout { state_len, values_len, spare_len, channels, .. } = self.layout;
-        let len = self.room(storage, rows).min(offered);
-        let (storage, inlet) = storage.split_at_mut(state_len + values_len + spare_len);
-        let counts = &mut bytemuck::cast_slice_mut(inlet)[..len * channels];
-        write(counts);
-        (len, self.run(storage, counts, len))
+    pub(crate) fn inlet_start(&self) -> usize {
+        self.layout.state_len + self.layout.values_len + self.layout.spare_len
+    }
+
+    /// Runs the steps over the inlet's first `len` frames, and returns how many rows they make.
+    #[inline(always)]
+    pub(crate) fn run_inlet(&self, storage: &mut [i32], len: usize) -> usize {
+        let (storage, inlet) = storage.split_at_mut(self.inlet_start());
+        self.run(storage, &bytemuck::cast_slice(inlet)[..len * self.layout.channels], len)
     }
 
     /// Runs the steps over `len` frames of `counts`, and returns how many rows they make.

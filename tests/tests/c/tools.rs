@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use feedline_tests::firmware::cmake;
+#[allow(unused_imports, reason = "the suite `stored` shares this file")]
 pub use feedline_tests::firmware::{c_example as example, qemu_of as qemu};
 use feedline_tests::project::Project;
 use feedline_tests::{root, succeed};

@@ -6,3 +6,4 @@
 
 mod builds;
 mod same_bytes;
+mod speed;

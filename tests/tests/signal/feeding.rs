@@ -18,7 +18,8 @@ fn windows_are_the_rows_of_each_unbroken_run_cut_naively() {
     for (text, number) in CHAINS.iter().zip(0..) {
         let design = sound::design(text, 3).unwrap();
         let steps = design.steps();
-        let (size, hop) = (random.random_range(1..4), random.random_range(1..5));
+        let most = if steps.hop() < 4 { 40 } else { 5 };
+        let (size, hop) = (random.random_range(1..most), random.random_range(1..most));
         let (columns, on_gap) =
             (vec![PLAIN; steps.outputs()], [OnGap::Restart, OnGap::Flag][number % 2]);
         let rows = Recipe::<_, f32>::new(&columns, Windowing::new(size, hop).with_on_gap(on_gap));
@@ -32,18 +33,21 @@ fn windows_are_the_rows_of_each_unbroken_run_cut_naively() {
         for run in &runs {
             let mut frames = run.as_chunks().0;
             while !frames.is_empty() {
-                tx.push_slice(
-                    frames.split_off(..random.random_range(1..500).min(frames.len())).unwrap(),
-                );
+                // Frames that come one by one wait for the steps, but no window may.
+                let len = if random.random_ratio(1, 40) { random.random_range(1..200) } else { 1 };
+                tx.push_slice(frames.split_off(..len.min(frames.len())).unwrap());
                 let mut ends_at = rx.delivered() + feed.due();
                 while feed.advance(&mut rx) {
                     assert_eq!(rx.delivered(), ends_at, "{text}");
                     ends_at += feed.due();
                     windows.push(feed.window().samples().to_vec());
                 }
-                let saved = feed.save(&mut Heap::new()).unwrap().to_vec();
-                feed = new_feed();
-                feed.restore(&saved).unwrap();
+                assert!(rx.is_empty() && rx.delivered() + feed.due() == ends_at, "{text}");
+                if random.random_ratio(1, 10) {
+                    let saved = feed.save(&mut Heap::new()).unwrap().to_vec();
+                    feed = new_feed();
+                    feed.restore(&saved).unwrap();
+                }
             }
             feed.gap(1);
         }
