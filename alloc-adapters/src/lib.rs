@@ -32,4 +32,6 @@ pub mod structure;
 pub mod tensor;
 pub mod text;
 
-pub use feedline_core::{capture, event, feed, random, signal, source, window, wire};
+pub use feedline_core::{
+    align, capture, event, feed, random, signal, source, update, window, wire,
+};

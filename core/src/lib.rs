@@ -33,6 +33,7 @@ compile_error!("feedline supports little-endian targets only");
 #[cfg(any(test, loom))]
 extern crate std;
 
+pub mod align;
 pub mod batch;
 pub mod buffer;
 pub mod capture;
@@ -52,5 +53,6 @@ mod stage;
 pub mod structure;
 pub mod tensor;
 pub mod text;
+pub mod update;
 pub mod window;
 pub mod wire;

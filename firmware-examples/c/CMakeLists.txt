@@ -47,7 +47,8 @@ add_custom_command(
   COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/watch_counts.py" "${watch_csv}" watch.bin)
 add_recording(watch_counts "${CMAKE_CURRENT_BINARY_DIR}/watch.bin")
 
-foreach(name watch capture bench)
+add_example(joined watch_counts joined.c exported/joined.c)
+foreach(name watch capture update bench)
   add_example(${name} watch_counts ${name}.c exported/watch.c)
 endforeach()
 

@@ -4,6 +4,7 @@
 
 pub mod board;
 pub mod compass;
+pub mod joined;
 pub mod keywords;
 pub mod recorded;
 pub mod vibration;

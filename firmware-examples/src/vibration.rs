@@ -6,7 +6,9 @@
 #![cfg_attr(rustfmt, rustfmt_skip)]
 
 use feedline_core::feed::{self, Channel, Mismatch, Recipe};
+use feedline_core::internal::bytemuck::{Pod, Zeroable};
 use feedline_core::signal;
+use feedline_core::update::{Firmware, Plan, PlanError};
 use feedline_core::window::{Const, OnGap, Quantizer, Scale, Windowing};
 
 feedline_core::exported_for_interface!(2);
@@ -18,7 +20,8 @@ pub const FINGERPRINT: u64 = 0xa10c99266e4e7360;
 pub const LABELS: [&str; 7] = ["ABD", "ER", "FEL", "IR", "PEN", "ROW", "TRAP"];
 
 /// One reading of every channel. Fill it by name, so that no two axes can swap.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[bytemuck(crate = "feedline_core::internal::bytemuck")]
 #[repr(C)]
 pub struct Frame {
     /// At 4096 counts to a unit.
@@ -133,6 +136,18 @@ pub fn needs_reset(_feed: &feed::Feed<'_, Frame, impl feedline_core::buffer::Buf
 /// Checks that this build on this chip computes the desktop's bytes. Call it at boot.
 pub fn self_test(feed: &mut feed::Feed<'_, Frame, impl feedline_core::buffer::Buffer<Item = Input>, impl feed::StepBuffer>) -> Result<(), Mismatch> {
     feed.self_test(TEST_FRAMES, TEST_EXPECTED)
+}
+
+/// Room for the scales of a plan: `plan.recipe(&mut channels)`.
+pub const PLAN_CHANNELS: [Channel<'static>; 27] = [RECIPE.channels()[0]; _];
+
+/// Checks that this firmware, with the storage of `feed`, can follow a plan. It changes nothing.
+///
+/// `bytes` are from `feedline export --plan`. Their checksum finds damage, but it is no signature.
+pub fn load_plan<'a>(feed: &feed::Feed<'_, Frame, impl feedline_core::buffer::Buffer<Item = Input>, impl feed::StepBuffer>, bytes: &'a [u8]) -> Result<Plan<'a>, PlanError> {
+    use feedline_core::internal::Kernel;
+    const KERNELS: &[&Kernel] = &[&Kernel::filter::<feedline_core::wire::Portable>(true), &Kernel::power_features::<feedline_core::wire::Portable>(false)];
+    Plan::new(bytes, &Firmware::of(feed, &RECIPE, [0xefcc02cc, 0xe696f09f, 0x04ba6bc2], KERNELS, None))
 }
 
 const TEST_FRAMES: &[Frame] = &[

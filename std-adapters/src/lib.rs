@@ -58,4 +58,6 @@ pub mod text;
 pub mod wire;
 
 pub use error::{Effect, Error, ErrorKind, Finding, FindingKind, Place, Result, printable};
-pub use feedline_alloc::{buffer, capture, event, feed, random, registry, source, tensor, window};
+pub use feedline_alloc::{
+    align, buffer, capture, event, feed, random, registry, source, tensor, update, window,
+};

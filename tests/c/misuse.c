@@ -195,7 +195,7 @@ int main(void) {
     late_commits();
     wrong_tensors();
     a_damaged_constant_fails_the_self_test();
-    for (int32_t status = -1; status <= FEEDLINE_STATUS_NO_CAPTURE + 1; status++) {
+    for (int32_t status = -1; status <= FEEDLINE_STATUS_PLAN_ROOM + 1; status++) {
         puts(feedline_status_text(status));
     }
     return 0;

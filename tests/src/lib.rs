@@ -5,6 +5,7 @@
 
 pub mod any_model;
 pub mod firmware;
+pub mod joined;
 pub mod project;
 pub mod release;
 pub mod sound;

@@ -16,7 +16,8 @@ const CORE: Floors = &[
     &["queue", "batch", "signal", "window"],
     &["event", "format"],
     &["source", "feed", "sequence"],
-    &["capture"],
+    &["align"],
+    &["capture", "update"],
     &["internal"],
 ];
 

@@ -17,11 +17,15 @@
 #define FEEDLINE_STEPS_BYTES 240
 #define FEEDLINE_EVENTS_BYTES 144
 #define FEEDLINE_CAPTURE_BYTES 208
+#define FEEDLINE_SENSORS_BYTES(count) (104 + 128 * (count))
+#define FEEDLINE_PLAN_BYTES 640
 #else
 #define FEEDLINE_FEED_BYTES 1280
 #define FEEDLINE_STEPS_BYTES 512
 #define FEEDLINE_EVENTS_BYTES 256
 #define FEEDLINE_CAPTURE_BYTES 384
+#define FEEDLINE_SENSORS_BYTES(count) (256 + 768 * (count))
+#define FEEDLINE_PLAN_BYTES 1280
 #endif
 
 /* feedline_push and feedline_advance, with the check of the feed in line, where most of it folds
@@ -116,6 +120,23 @@ enum feedline_status
      * The feed has no detector, no window waits for scores, or these are not one for each label.
      */
     FEEDLINE_STATUS_SCORES = 13,
+    /**
+     * The bytes are no plan, or not just one, or do not match its checksum.
+     */
+    FEEDLINE_STATUS_PLAN_DAMAGED = 14,
+    /**
+     * The plan is for other frames, another window shape, other classes or another form of model.
+     */
+    FEEDLINE_STATUS_PLAN_UNLIKE = 15,
+    /**
+     * The plan has a step, a trigger or a version that this firmware has no code for, or only one
+     * of the two has signal steps, or a detector.
+     */
+    FEEDLINE_STATUS_PLAN_CODE = 16,
+    /**
+     * The room for the plan's scales belongs to another feed.
+     */
+    FEEDLINE_STATUS_PLAN_ROOM = 17,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -134,6 +155,22 @@ typedef struct feedline_kernel feedline_kernel;
  * The code for one type of reading, one type of model input and, for some, one number of channels.
  */
 typedef struct feedline_kind feedline_kind;
+
+/**
+ * The code that loads a plan into one kind of feed. It has that kind's name, and `_loader`.
+ */
+typedef struct feedline_loader feedline_loader;
+
+/**
+ * The code that joins sensors, for one type of reading, with a capture or without.
+ */
+typedef struct feedline_sensor_kind feedline_sensor_kind;
+
+/**
+ * Joined sensors, at the start of their storage. Each interrupt uses its own inlet, and the main
+ * loop the joiner, so none borrows another's part.
+ */
+typedef struct feedline_sensors feedline_sensors;
 
 /**
  * A kind of feed's own `feedline_push`.
@@ -406,6 +443,67 @@ typedef struct feedline_counts {
     uint64_t dropped;
 } feedline_counts;
 
+/**
+ * What a plan must fit, and where its scales go.
+ */
+typedef struct feedline_plan_setup {
+    /**
+     * The loader of the kind that the feed was started as, if that has no capture.
+     */
+    const struct feedline_loader *loader;
+    /**
+     * The same, if it has one.
+     */
+    const struct feedline_loader *capturing_loader;
+    /**
+     * The constants that the feed was started with.
+     */
+    const struct feedline_recipe *recipe;
+    /**
+     * Hashes of the frames, of the classes, and of the form of the model.
+     */
+    uint32_t digests[3];
+    /**
+     * The feed's joined sensors, or null.
+     */
+    struct feedline_sensors *sensors;
+    /**
+     * `FEEDLINE_PLAN_BYTES`, and a `feedline_channel` for each of the recipe's. It must start as
+     * zeros, and belongs to the first feed that loads a plan into it.
+     */
+    struct feedline_region room;
+} feedline_plan_setup;
+
+/**
+ * What `feedline_sensors_init` makes joined sensors of. Only `alignment` and the storage have to last.
+ */
+typedef struct feedline_sensor_setup {
+    /**
+     * The code that fits the feed.
+     */
+    const struct feedline_sensor_kind *kind;
+    /**
+     * The words of the lock's alignment.
+     */
+    const int32_t *alignment;
+    /**
+     * The length of `alignment`.
+     */
+    size_t alignment_len;
+    /**
+     * The frames in each sensor's ring.
+     */
+    const size_t *ring_lens;
+    /**
+     * The bytes at the sensors' address, which hold their state and their rings.
+     */
+    size_t bytes;
+    /**
+     * For a kind that captures, room for the record that is in the making.
+     */
+    struct feedline_region journal;
+} feedline_sensor_setup;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -551,6 +649,26 @@ extern const struct feedline_kind feedline_counts_to_int8_with_steps_x3;
 extern const struct feedline_kind feedline_counts_to_int8_with_steps_x6;
 
 /**
+ * For sensors that give counts.
+ */
+extern const struct feedline_sensor_kind feedline_sensors_of_counts;
+
+/**
+ * The same, with a capture.
+ */
+extern const struct feedline_sensor_kind feedline_sensors_of_counts_capturing;
+
+/**
+ * For sensors that give floats.
+ */
+extern const struct feedline_sensor_kind feedline_sensors_of_floats;
+
+/**
+ * The same, with a capture.
+ */
+extern const struct feedline_sensor_kind feedline_sensors_of_floats_capturing;
+
+/**
  * A sentence that says what `status` means. It is never null.
  */
 const char *feedline_status_text(int32_t status);
@@ -660,6 +778,59 @@ feedline_status feedline_capture_consume(struct feedline_feed *feed, size_t coun
  * Makes a record of the frames and losses that are not in one yet. Call it before stopping.
  */
 feedline_status feedline_capture_flush(struct feedline_feed *feed);
+
+/**
+ * Makes the feed follow the plan in `words`, which has `bytes` bytes and must stay where it is.
+ *
+ * The window in the making is dropped. After an error the feed goes on as it was. The checksum
+ * finds damage, but it is no signature.
+ */
+feedline_status feedline_load_plan(struct feedline_feed *feed,
+                                   const struct feedline_plan_setup *setup,
+                                   const void *words,
+                                   size_t bytes);
+
+/**
+ * Starts `sensors`, empty, for a `feed` that has just been started. They must not move afterwards.
+ */
+feedline_status feedline_sensors_init(struct feedline_sensors *sensors,
+                                      struct feedline_feed *feed,
+                                      const struct feedline_sensor_setup *setup);
+
+/**
+ * In the interrupt of `sensor`: adds a frame, or counts it as lost if its ring is full.
+ *
+ * `time` is by a clock that all sensors share, and may wrap. Give all frames of a packet that
+ * packet's time. Different sensors' calls may interrupt each other.
+ */
+feedline_status feedline_sensors_push(struct feedline_sensors *sensors,
+                                      size_t sensor,
+                                      const void *frame,
+                                      uint32_t time);
+
+/**
+ * In the interrupt of `sensor`: records that `count` of its frames are missing here.
+ */
+feedline_status feedline_sensors_lose(struct feedline_sensors *sensors,
+                                      size_t sensor,
+                                      uint32_t count);
+
+/**
+ * How many frames `sensor` has lost, wrapping: to a full ring, or as it has reported.
+ */
+feedline_status feedline_sensors_lost(const struct feedline_sensors *sensors,
+                                      size_t sensor,
+                                      uint32_t *lost);
+
+/**
+ * As `feedline_advance`, with whole frames that are joined from the sensors' rings.
+ */
+bool feedline_sensors_advance(struct feedline_sensors *sensors);
+
+/**
+ * As `feedline_capture_flush`, for the sensors' own frames too.
+ */
+feedline_status feedline_sensors_flush(struct feedline_sensors *sensors);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -3,6 +3,7 @@
 use feedline_core::capture::Capture;
 use feedline_core::event::{DetectError, Scores};
 use feedline_core::feed::StepBuffer;
+use feedline_core::internal::Outlet;
 use feedline_core::queue::ring::Consumer;
 use feedline_core::window::{ModelInput, Quantizer, Reading};
 
@@ -59,6 +60,7 @@ pub trait Recording {
     fn pending(&self) -> &[u8];
     fn consume(&mut self, count: usize) -> Result<(), Status>;
     fn flush(&mut self);
+    fn outlet(&mut self) -> Outlet<'_>;
 }
 
 pub struct Plain<F: Layout + ?Sized, M: 'static, W: StepBuffer, const EVENTS: usize> {
@@ -112,10 +114,10 @@ impl<F: Layout + ?Sized, M: ModelInput, W: StepBuffer, const EVENTS: usize> Dete
 /// One set of loops serves any number of channels here, since a capture costs far more than they.
 pub struct Capturing<R: Reading, M: 'static, W: StepBuffer, const EVENTS: usize> {
     ring: Consumer<'static, R>,
-    capture: Capture<'static, [R], &'static mut [M], &'static mut [u8], W, EVENTS>,
+    pub capture: Capture<'static, [R], &'static mut [M], &'static mut [u8], W, EVENTS>,
     clock: Clock,
     /// The result of the self-test, which ran before the capture began so that it is not recorded.
-    self_test: Result<(), Status>,
+    pub self_test: Result<(), Status>,
 }
 
 impl<R: Reading, M: ModelInput, W: StepBuffer, const EVENTS: usize> Capturing<R, M, W, EVENTS> {
@@ -186,6 +188,10 @@ impl<R: Reading, M: ModelInput, W: StepBuffer, const EVENTS: usize> Recording
 
     fn flush(&mut self) {
         self.capture.flush();
+    }
+
+    fn outlet(&mut self) -> Outlet<'_> {
+        self.capture.outlet()
     }
 }
 

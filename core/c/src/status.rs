@@ -1,6 +1,7 @@
 use core::ffi::CStr;
 
 use feedline_core::feed::{Mismatch, RecipeError};
+use feedline_core::update::PlanError;
 use feedline_core::window::WindowError;
 
 /// What a call came to. `feedline_status_text` says it in words.
@@ -35,10 +36,19 @@ pub enum Status {
     NoCapture = 12,
     /// The feed has no detector, no window waits for scores, or these are not one for each label.
     Scores = 13,
+    /// The bytes are no plan, or not just one, or do not match its checksum.
+    PlanDamaged = 14,
+    /// The plan is for other frames, another window shape, other classes or another form of model.
+    PlanUnlike = 15,
+    /// The plan has a step, a trigger or a version that this firmware has no code for, or only one
+    /// of the two has signal steps, or a detector.
+    PlanCode = 16,
+    /// The room for the plan's scales belongs to another feed.
+    PlanRoom = 17,
 }
 
 /// In the order of the codes.
-const TEXTS: [&CStr; 14] = [
+const TEXTS: [&CStr; 18] = [
     c"ok",
     c"the ring is full, so frames were lost",
     c"a pointer is null",
@@ -53,6 +63,10 @@ const TEXTS: [&CStr; 14] = [
     c"the model's input has another scale or zero point; export again with this model",
     c"the feed was initialised without a capture",
     c"no detector waits for these scores",
+    c"the plan is damaged, or cut short",
+    c"the plan is for other frames, windows or classes, or another form of model",
+    c"the plan needs other code than this firmware has",
+    c"another feed has this room for a plan",
 ];
 
 pub fn text(code: i32) -> &'static CStr {
@@ -84,6 +98,18 @@ impl From<Mismatch> for Status {
             Mismatch::Type { .. } => Self::TensorType,
             Mismatch::Quantizer { .. } => Self::TensorScale,
             _ => Self::TensorShape,
+        }
+    }
+}
+
+impl From<PlanError> for Status {
+    fn from(error: PlanError) -> Self {
+        match error {
+            PlanError::Misaligned => Self::Misaligned,
+            PlanError::Damaged => Self::PlanDamaged,
+            PlanError::Code | PlanError::UnknownVersion { .. } => Self::PlanCode,
+            PlanError::Storage(_) => Self::Short,
+            _ => Self::PlanUnlike,
         }
     }
 }

@@ -31,15 +31,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod outbox;
+mod aligned;
+pub(crate) mod journal;
+pub(crate) mod outbox;
 mod read;
 mod recorder;
 mod write;
 
+pub use aligned::{AlignedCapture, aligned_storage_len};
 pub use read::{CaptureRecord, Header, RecordError};
 pub use recorder::{Capture, storage_len, storage_len as storage_len_with_steps};
 
 use crate::event::Scores;
+use crate::queue::ring::Event;
 use crate::window::ModelInput;
 use crate::wire::{Checksum, Portable};
 
@@ -51,6 +55,12 @@ const VERSION_WITH_STEPS: i64 = 2;
 
 /// The layout for feeds with events, which may have steps or not. It adds records of scores.
 const VERSION_WITH_EVENTS: i64 = 3;
+
+/// The layout that records of joined sensors state, beside a header of any layout.
+const VERSION_WITH_SENSORS: i64 = 3;
+
+/// Marks an arrival as a loss, in the byte that numbers its sensor.
+const LOSS_FLAG: u8 = 0x80;
 
 /// A run of frames with no gap in it. A run ends wherever a window does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +111,40 @@ pub struct Scored<'a> {
     pub found: Option<usize>,
     /// The frames for which it would not fire afterwards.
     pub hold: u32,
+}
+
+/// The frames and losses of joined sensors, in the order in which they were joined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Arrivals<'a> {
+    /// How many such records came before, wrapping. A jump means that some are missing.
+    pub number: u32,
+    /// How many whole frames had been made before, wrapping.
+    pub first: u32,
+    /// A checksum of the alignment.
+    pub digest: u32,
+    /// The aligner's state at the start, which lets a reader resynchronise.
+    pub memory: &'a [u8],
+    /// For each: a byte for its sensor, and then its time and readings, or how many were lost.
+    pub bytes: &'a [u8],
+}
+
+impl<'a> Arrivals<'a> {
+    /// Takes one off the front of `bytes`, given the words in each sensor's frames.
+    #[doc(hidden)]
+    pub fn next(
+        bytes: &mut &'a [u8],
+        frame_len: impl Fn(usize) -> usize,
+    ) -> Option<(usize, Event<&'a [u8]>)> {
+        let tag = *bytes.split_off_first()?;
+        let sensor = usize::from(tag & !LOSS_FLAG);
+        let event = match tag & LOSS_FLAG {
+            0 => Event::Data(bytes.split_off(..size_of::<i32>() * frame_len(sensor))?),
+            _ => Event::Gap(bytemuck::pod_read_unaligned(bytes.split_off(..size_of::<u32>())?)),
+        };
+        Some((sensor, event))
+    }
 }
 
 /// The CRC-32C of a window's samples, little-endian.

@@ -1,9 +1,10 @@
 use crate::buffer::TooSmall;
-use crate::wire::Sink;
+use crate::format::tfrecord::{self, Payload};
+use crate::wire::{Portable, Sink};
 
 /// Which bytes of a circular buffer wait for the sink.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Outbox {
+pub(crate) struct Outbox {
     start: usize,
     len: usize,
 }
@@ -32,6 +33,23 @@ impl Outbox {
     ) -> bool {
         let mut tail = Tail { slots, outbox: *self };
         write(&mut tail).map(|()| *self = tail.outbox).is_ok()
+    }
+}
+
+/// Lets another writer add records to a capture's.
+#[derive(Debug)]
+pub struct Outlet<'c> {
+    pub(super) outbox: &'c mut Outbox,
+    pub(super) slots: &'c mut [u8],
+    pub(super) is_header_due: bool,
+}
+
+impl Outlet<'_> {
+    /// Adds `record` if it fits. While a header is due, it takes room for both, `with_header_len`.
+    pub(super) fn add(self, record: &impl Payload, with_header_len: usize) {
+        if !self.is_header_due || self.slots.len() - self.outbox.len >= with_header_len {
+            self.outbox.append(self.slots, |tail| tfrecord::write(tail, Portable, record));
+        }
     }
 }
 

@@ -1,7 +1,10 @@
 //! Parses a capture's records from Examples. `write.rs` is the inverse.
 
 use super::write::Key;
-use super::{Frames, Scored, VERSION, VERSION_WITH_EVENTS, VERSION_WITH_STEPS, WindowMark};
+use super::{
+    Arrivals, Frames, Scored, VERSION, VERSION_WITH_EVENTS, VERSION_WITH_SENSORS,
+    VERSION_WITH_STEPS, WindowMark,
+};
 use crate::event::Scores;
 use crate::feed::Channel;
 use crate::format::example::{ExampleView, FeatureView};
@@ -19,6 +22,8 @@ pub enum CaptureRecord<'a> {
     Frames(Frames<'a>),
     /// A window's scores, and any detection.
     Scored(Scored<'a>),
+    /// What joined sensors gave.
+    Arrivals(Arrivals<'a>),
 }
 
 /// The constants that a device ran with.
@@ -50,6 +55,13 @@ impl<'a> CaptureRecord<'a> {
     /// Reads the data of one TFRecord record.
     pub fn parse(data: &'a [u8]) -> Result<Self, RecordError> {
         let example = ExampleView::new(data).map_err(RecordError::Malformed)?;
+        if example.get("aligner").is_some()
+            && ints(example, "feedline_capture")? == [VERSION_WITH_SENSORS as u64]
+        {
+            let [number, first, digest] = ints(example, "aligner")?.map(|value| value as u32);
+            let [memory, bytes] = values(example, "arrivals", |feature| feature.bytes())?;
+            return Ok(Self::Arrivals(Arrivals { number, first, digest, memory, bytes }));
+        }
         if example.get("feedline_capture").is_some() {
             return Header::parse(example).map(Self::Header);
         }

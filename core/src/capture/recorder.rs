@@ -1,7 +1,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::outbox::Outbox;
+use super::outbox::{Outbox, Outlet};
 use super::write::{
     CHANNEL_OVERHEAD, Constants, EVENTS_OVERHEAD, FRAMES_OVERHEAD, HEADER_OVERHEAD, Key,
     SCORED_OVERHEAD, STEPS_OVERHEAD,
@@ -180,6 +180,45 @@ where
             *count += 1;
         }
         Ok(found)
+    }
+
+    /// Where records of other kinds go.
+    #[doc(hidden)]
+    pub fn outlet(&mut self) -> Outlet<'_> {
+        let (run_len, Log { storage, outbox, runs_until_header, .. }) =
+            (self.log.run_len(), &mut self.log);
+        Outlet {
+            outbox,
+            slots: &mut storage.slots_mut()[run_len..],
+            is_header_due: *runs_until_header == 0,
+        }
+    }
+
+    /// Whether its storage would do for a feed of `recipe`.
+    #[doc(hidden)]
+    pub fn has_room_for(&self, recipe: &Recipe<'_, F, B::Item, EVENTS>) -> bool {
+        storage_len(recipe) <= self.log.storage.slots().len()
+    }
+
+    /// A new capture of what `remake` makes of its feed, after the bytes that are still pending.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_feed(
+        self,
+        remake: impl FnOnce(Feed<'a, F, B, W, EVENTS>) -> Feed<'a, F, B, W, EVENTS>,
+    ) -> Self {
+        let (feed, old) = (remake(self.feed), self.log);
+        let log = Log {
+            constants: Constants { recipe: feed.recipe(), ..old.constants },
+            held: 0,
+            frames: 0,
+            lost: 0,
+            windows: 0,
+            dropped: old.dropped + old.held as u64,
+            runs_until_header: 0,
+            ..old
+        };
+        Self { feed, log, scoring: [Scoring::default(); EVENTS] }
     }
 
     /// Writes a record of any frames and losses not yet recorded. Call it before stopping.

@@ -2,7 +2,10 @@
 
 use core::marker::PhantomData;
 
-use super::{Frames, Scored, VERSION, VERSION_WITH_EVENTS, VERSION_WITH_STEPS};
+use super::{
+    Arrivals, Frames, Scored, VERSION, VERSION_WITH_EVENTS, VERSION_WITH_SENSORS,
+    VERSION_WITH_STEPS,
+};
 use crate::event::Scores;
 use crate::feed::{Channel, Frame, Recipe, StepBuffer};
 use crate::format::example::Feature::{Bytes, Floats, Ints};
@@ -148,6 +151,17 @@ impl Payload for Scored<'_> {
         Example::new(&[
             ("scores", Bytes(&[name.as_bytes(), bytes])),
             ("detector", Ints(&[self.number as i64, self.window as i64, found, self.hold.into()])),
+        ])
+        .write_to(sink)
+    }
+}
+
+impl Payload for Arrivals<'_> {
+    fn write_to<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
+        Example::new(&[
+            ("feedline_capture", Ints(&[VERSION_WITH_SENSORS])),
+            ("aligner", Ints(&[self.number, self.first, self.digest].map(i64::from))),
+            ("arrivals", Bytes(&[self.memory, self.bytes])),
         ])
         .write_to(sink)
     }

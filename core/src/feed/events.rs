@@ -24,6 +24,14 @@ impl<B: Buffer, const EVENTS: usize> Storage<B, EVENTS> {
         Self { all, set_aside: events.each_ref().map(samples_for::<B::Item>) }
     }
 
+    pub fn into_all(self) -> B {
+        self.all
+    }
+
+    pub fn whole_capacity(&self) -> usize {
+        self.all.capacity()
+    }
+
     #[inline(always)]
     fn set_aside(&self) -> usize {
         self.set_aside.first().copied().unwrap_or(0)

@@ -175,6 +175,18 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
         self.windows.restart();
     }
 
+    /// The samples that its storage can hold, and the words of that of its steps.
+    #[doc(hidden)]
+    pub fn storage_lens(&self) -> [usize; 2] {
+        [self.windows.storage().whole_capacity(), self.step_storage.words().len()]
+    }
+
+    /// Gives back its storage, and that of its steps.
+    #[doc(hidden)]
+    pub fn into_storage(self) -> (B, W) {
+        (self.windows.into_storage().into_all(), self.step_storage)
+    }
+
     /// The recipe that it follows.
     pub fn recipe(&self) -> &'a Recipe<'a, F, B::Item, EVENTS> {
         self.recipe

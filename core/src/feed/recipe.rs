@@ -212,7 +212,7 @@ impl<'a, F: ?Sized, M, const EVENTS: usize> Recipe<'a, F, M, EVENTS> {
 
     /// Whether any trigger is for these windows, and for rows that `are_counts` or not.
     #[inline(always)]
-    pub(super) fn fits_trigger(&self, are_counts: bool) -> bool {
+    pub(crate) fn fits_trigger(&self, are_counts: bool) -> bool {
         self.events().and_then(Events::trigger).is_none_or(|trigger| {
             let size = trigger.before() + trigger.onward();
             self.windowing == Windowing::new(size, trigger.onward()).with_on_gap(OnGap::Restart)

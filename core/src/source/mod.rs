@@ -30,7 +30,6 @@
 //! assert_eq!((sampler.errors(), sampler.last_error()), (1, Some(&"no acknowledge")));
 //! ```
 
-pub(crate) mod align;
 mod pace;
 #[cfg(feature = "embedded-hal")]
 mod registers;

@@ -74,6 +74,11 @@ impl FixedLine {
         Self { slope: fixed_slope, intercept, low, high }
     }
 
+    /// Any numbers make a line that can be applied.
+    pub(super) const fn from_numbers(slope: i32, intercept: i32, [low, high]: [i16; 2]) -> Self {
+        Self { slope, intercept, low, high }
+    }
+
     pub(super) const fn numbers(&self) -> [i32; 4] {
         [self.slope, self.intercept, self.low as i32, self.high as i32]
     }

@@ -88,6 +88,32 @@ impl Scale {
         self.line.numbers()
     }
 
+    /// The words of a scale in a plan's file.
+    pub(crate) const WORDS: usize = 8;
+
+    /// Those words. The line is among them, so that a device needs no `f64` to work it out.
+    #[doc(hidden)]
+    pub fn to_words(&self) -> [i32; Self::WORDS] {
+        let [slope, intercept, low, high] = self.line.numbers();
+        let floats = [self.mean, self.deviation, self.counts_per_unit, self.quantizer.scale()];
+        let [mean, deviation, counts_per_unit, step] = bytemuck::cast(floats);
+        let (bounds, zero_point) = (high << 16 | low & 0xffff, self.quantizer.zero_point().into());
+        [slope, intercept, bounds, mean, deviation, counts_per_unit, step, zero_point]
+    }
+
+    pub(crate) fn from_words(words: &[i32; Self::WORDS]) -> Self {
+        let [slope, intercept, bounds, floats @ .., zero_point] = *words;
+        let [mean, deviation, counts_per_unit, step] = bytemuck::cast(floats);
+        let line = FixedLine::from_numbers(slope, intercept, bytemuck::cast(bounds));
+        Self {
+            line,
+            mean,
+            deviation,
+            counts_per_unit,
+            quantizer: Quantizer::new(step, zero_point as i8),
+        }
+    }
+
     /// Whether the mean is finite, and the three divisors finite and above 0.
     pub const fn is_valid(&self) -> bool {
         // Tests on the bits, so that a core without an FPU links no float code for this.

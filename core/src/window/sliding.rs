@@ -173,6 +173,10 @@ impl<B: Buffer<Item: Copy>, C: ChannelCount> Windows<B, C> {
         self.put_off_to(due);
     }
 
+    pub(crate) fn into_storage(self) -> B {
+        self.storage
+    }
+
     pub(crate) fn storage(&self) -> &B {
         &self.storage
     }

@@ -31,7 +31,7 @@
 /* The classes that exercise_labels has. */
 #define EXERCISE_LABEL_COUNT 7
 
-/* To change one of these three, define it for every file that includes this one.
+/* To change one of these sizes, define it for every file that includes this one.
  * The ring's frames ride out a model which takes a little over one hop to run. */
 #ifndef EXERCISE_RING_LEN
 #define EXERCISE_RING_LEN 62
@@ -113,7 +113,7 @@ static inline feedline_status exercise_init_as(exercise_feed *feed, const feedli
     setup.window.start = (char *)feed + offsetof(exercise_feed, storage);
     setup.window.bytes = sizeof feed->storage;
     setup.capture.start = capture;
-    setup.capture.bytes = sizeof *capture;
+    setup.capture.bytes = sizeof capture->bytes;
     setup.clock = now;
     setup.tick_hz = tick_hz;
     return feedline_init((feedline_feed *)feed, &setup);
@@ -128,6 +128,32 @@ static inline feedline_status exercise_init(exercise_feed *feed) {
 static inline feedline_status exercise_init_capturing(exercise_feed *feed, exercise_capture *capture,
         feedline_clock now, uint32_t tick_hz) {
     return exercise_init_as(feed, &feedline_counts_to_int8_capturing, capture, now, tick_hz);
+}
+
+/* Room for a plan's scales. It must start as zeros, and serves one feed. */
+typedef struct exercise_plan_room {
+    uint64_t words[(FEEDLINE_PLAN_BYTES + 6 * sizeof(feedline_channel) + 7) / 8];
+} exercise_plan_room;
+
+extern const feedline_loader feedline_counts_to_int8_x6_loader;
+extern const feedline_loader feedline_counts_to_int8_capturing_loader;
+
+/* As the next function, for firmware with several feeds of this recipe. */
+static inline feedline_status exercise_load_plan_into(exercise_feed *feed, const void *words, size_t bytes,
+        exercise_plan_room *room) {
+    const feedline_plan_setup setup = {
+        &feedline_counts_to_int8_x6_loader, &feedline_counts_to_int8_capturing_loader,
+        &exercise_recipe, {0xeb87679eu, 0xe696f09fu, 0x04ba6bc2u},
+        NULL, {room, sizeof *room},
+    };
+    return feedline_load_plan((feedline_feed *)feed, &setup, words, bytes);
+}
+
+/* Makes `feed` follow a plan from `feedline export --plan`, or fails and leaves it as it was. The
+ * words must stay where they are. Their checksum finds damage, but it is no signature. */
+static inline feedline_status exercise_load_plan(exercise_feed *feed, const void *words, size_t bytes) {
+    static exercise_plan_room room;
+    return exercise_load_plan_into(feed, words, bytes, &room);
 }
 
 /* Checks a `TfLiteTensor *` of TFLite Micro. It is evaluated more than once. */

@@ -31,7 +31,7 @@
 /* The classes that keywords_labels has. */
 #define KEYWORDS_LABEL_COUNT 2
 
-/* To change one of these three, define it for every file that includes this one.
+/* To change one of these sizes, define it for every file that includes this one.
  * The ring's frames ride out a model which takes a little over one hop to run. */
 #ifndef KEYWORDS_RING_LEN
 #define KEYWORDS_RING_LEN 2000
@@ -43,6 +43,10 @@
 /* More bytes of records let a capture ride out longer stalls of its UART. */
 #ifndef KEYWORDS_CAPTURE_LEN
 #define KEYWORDS_CAPTURE_LEN 2345
+#endif
+/* More words for the signal steps let a plan have longer filters or larger spectra. */
+#ifndef KEYWORDS_STEP_WORDS
+#define KEYWORDS_STEP_WORDS 939
 #endif
 
 #ifdef __cplusplus
@@ -62,7 +66,7 @@ typedef int8_t keywords_sample;
 typedef struct keywords_feed {
     union {
         feedline_feed head;
-        uint64_t words[(FEEDLINE_FEED_BYTES + FEEDLINE_STEPS_BYTES + 4 * 939 + 7) / 8];
+        uint64_t words[(FEEDLINE_FEED_BYTES + FEEDLINE_STEPS_BYTES + 4 * KEYWORDS_STEP_WORDS + 7) / 8];
     } state;
     keywords_frame ring[KEYWORDS_RING_LEN];
     keywords_sample storage[KEYWORDS_STORAGE_LEN];
@@ -137,7 +141,7 @@ static inline feedline_status keywords_init_as(keywords_feed *feed, const feedli
     setup.window.start = (char *)feed + offsetof(keywords_feed, storage);
     setup.window.bytes = sizeof feed->storage;
     setup.capture.start = capture;
-    setup.capture.bytes = sizeof *capture;
+    setup.capture.bytes = sizeof capture->bytes;
     setup.clock = now;
     setup.tick_hz = tick_hz;
     return feedline_init((feedline_feed *)feed, &setup);
@@ -152,6 +156,32 @@ static inline feedline_status keywords_init(keywords_feed *feed) {
 static inline feedline_status keywords_init_capturing(keywords_feed *feed, keywords_capture *capture,
         feedline_clock now, uint32_t tick_hz) {
     return keywords_init_as(feed, &feedline_counts_to_int8_with_steps_capturing, capture, now, tick_hz);
+}
+
+/* Room for a plan's scales. It must start as zeros, and serves one feed. */
+typedef struct keywords_plan_room {
+    uint64_t words[(FEEDLINE_PLAN_BYTES + 41 * sizeof(feedline_channel) + 7) / 8];
+} keywords_plan_room;
+
+extern const feedline_loader feedline_counts_to_int8_with_steps_x1_loader;
+extern const feedline_loader feedline_counts_to_int8_with_steps_capturing_loader;
+
+/* As the next function, for firmware with several feeds of this recipe. */
+static inline feedline_status keywords_load_plan_into(keywords_feed *feed, const void *words, size_t bytes,
+        keywords_plan_room *room) {
+    const feedline_plan_setup setup = {
+        &feedline_counts_to_int8_with_steps_x1_loader, &feedline_counts_to_int8_with_steps_capturing_loader,
+        &keywords_recipe, {0x392df704u, 0xd5680ad8u, 0x04ba6bc2u},
+        NULL, {room, sizeof *room},
+    };
+    return feedline_load_plan((feedline_feed *)feed, &setup, words, bytes);
+}
+
+/* Makes `feed` follow a plan from `feedline export --plan`, or fails and leaves it as it was. The
+ * words must stay where they are. Their checksum finds damage, but it is no signature. */
+static inline feedline_status keywords_load_plan(keywords_feed *feed, const void *words, size_t bytes) {
+    static keywords_plan_room room;
+    return keywords_load_plan_into(feed, words, bytes, &room);
 }
 
 /* Checks a `TfLiteTensor *` of TFLite Micro. It is evaluated more than once. */

@@ -14,6 +14,7 @@ use crate::print::{self, count};
 #[command(after_help = "Examples:
   feedline export out/recipe.lock --model model.tflite --rust src/input.rs
   feedline export out/recipe.lock --model model.tflite --c src
+  feedline export out/recipe.lock --model model.tflite --plan update.plan
   feedline export out/recipe.lock --input float32 --c src
   feedline export out/recipe.lock --input int8 --scale 0.05 --zero-point 3 --rust src/input.rs")]
 #[command(group = clap::ArgGroup::new("language").required(true).multiple(true))]
@@ -33,7 +34,11 @@ pub struct Args {
     #[arg(long, value_name = "DIR", group = "language")]
     c: Option<PathBuf>,
 
-    /// What those two files are called, and everything in them starts with
+    /// The plan to write, which running firmware can load. Its checksum is no signature
+    #[arg(long, value_name = "OUT.plan", group = "language")]
+    plan: Option<PathBuf>,
+
+    /// What the two C files are called, and everything in them starts with
     #[arg(long, default_value = "input", requires = "c")]
     name: String,
 
@@ -61,6 +66,10 @@ fn write_or_check(export: &Export, args: &Args) -> feedline::Result<Vec<PathBuf>
     }
     if let Some(path) = &args.rust {
         if args.check { export.check(path) } else { export.write(path) }?;
+        paths.push(path.clone());
+    }
+    if let Some(path) = &args.plan {
+        if args.check { export.check_plan(path) } else { export.write_plan(path) }?;
         paths.push(path.clone());
     }
     Ok(paths)
@@ -116,15 +125,15 @@ pub fn run(args: Args) -> feedline::Result<()> {
     }
     let Export { ring_bytes: ring, storage_bytes: window, .. } = export;
     let state = if args.c.is_some() { c_state_bytes(&lock) } else { export.state_bytes };
-    writeln!(
-        out,
-        "RAM: {} bytes (ring {ring}, {}window {window}, state {state})",
-        ring + export.step_bytes + window + state,
-        if lock.signal().is_some() {
-            format!("signal steps {}, ", export.step_bytes)
-        } else {
-            String::new()
-        }
-    )?;
+    let parts = [
+        ("sensors", export.sensor_bytes),
+        ("ring", ring),
+        ("signal steps", export.step_bytes),
+        ("window", window),
+        ("state", state),
+    ];
+    let used = parts.iter().filter(|(_, bytes)| *bytes > 0);
+    let listed = Vec::from_iter(used.map(|(part, bytes)| format!("{part} {bytes}"))).join(", ");
+    writeln!(out, "RAM: {} bytes ({listed})", parts.iter().map(|(_, bytes)| bytes).sum::<usize>())?;
     Ok(writeln!(out, "wrote {}, contract {:016x}", files.join(" and "), lock.contract())?)
 }

@@ -48,6 +48,18 @@ pub fn run(args: Args) -> feedline::Result<()> {
     Ok(writeln!(io::stdout(), "the device computes the desktop's bytes{unchecked}")?)
 }
 
+fn print_rejoin(replay: &Replay, lock: &Lock, out: &mut impl Write) -> io::Result<()> {
+    let Some(rejoin) = &replay.rejoin else {
+        let unchecked = "joined frames: not checked, as the capture does not have the sensors' own";
+        return if lock.alignment().is_some() { writeln!(out, "{unchecked}") } else { Ok(()) };
+    };
+    let [same, differing] = [rejoin.frames_agreeing, rejoin.frames_differing].map(count);
+    let lost =
+        rejoin.lost.iter().map(|(name, lost)| format!("`{}` {}", printable(name), count(*lost)));
+    let lost = Vec::from_iter(lost).join(", ");
+    writeln!(out, "joined frames: {same} the same, {differing} different; lost by {lost}")
+}
+
 fn print_replay(replay: &Replay, lock: &Lock, out: &mut impl Write) -> io::Result<()> {
     let [frames, lost, dropped] =
         [replay.frames, replay.frames_lost, replay.frames_not_captured].map(count);
@@ -65,6 +77,7 @@ fn print_replay(replay: &Replay, lock: &Lock, out: &mut impl Write) -> io::Resul
     if replay.losses.len() > MAX_PRINTED_LOSSES {
         writeln!(out, "  and in more places")?;
     }
+    print_rejoin(replay, lock, out)?;
     print::rate(out, replay.measured_rate_hz, lock.rate_hz())?;
     let [same, differing, unchecked] =
         [replay.windows_agreeing, replay.windows_differing, replay.windows_unchecked].map(count);

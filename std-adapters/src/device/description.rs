@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use feedline_core::internal::Journal;
+
 use super::model::ScoreType;
 use super::{Model, ModelState};
 use crate::feed::{Channel, Frame, Recipe};
-use crate::recipe::{EventPlan, Lock};
+use crate::recipe::{AlignmentFacts, EventPlan, Lock};
 use crate::signal::Design;
 use crate::window::{Quantizer, Scale, Windowing};
 use crate::{Result, capture};
@@ -27,6 +29,9 @@ const STEP_PROBES: [i16; 6] = [5, -37, 210, -650, 1900, -1400];
 pub(super) struct Description {
     pub fingerprint: u64,
     pub labels: Vec<String>,
+    pub targets: Vec<String>,
+    /// How sensors are joined into frames, if they are.
+    pub joined: Option<AlignmentFacts>,
     /// What a frame holds.
     pub fields: Vec<Field>,
     /// Whether a reading is `i16` counts rather than `f32` units.
@@ -125,6 +130,8 @@ impl Description {
             steps: None,
             events: events.transpose()?,
             labels: lock.labels().to_vec(),
+            targets: lock.targets().to_vec(),
+            joined: lock.contents.alignment.clone(),
             fields: fields.collect(),
             reads_counts,
             columns: channels.iter().map(|c| (c.name().to_owned(), *c.scale())).collect(),
@@ -196,6 +203,11 @@ impl Description {
         Self { fields, steps, test_frames, test_expected, ..self }
     }
 
+    /// The channels that have a scale: a window's, and with signal steps a frame's too.
+    pub fn channel_count(&self) -> usize {
+        self.columns.len() + self.steps.as_ref().map_or(0, |_| self.fields.len())
+    }
+
     /// The words of the signal steps' storage.
     pub fn step_storage_len(&self) -> usize {
         self.steps.as_ref().map_or(0, |steps| steps.design.steps().storage_len())
@@ -231,10 +243,10 @@ impl Description {
 
     /// The least bytes of a capture's storage.
     pub fn capture_len(&self) -> usize {
-        if self.reads_counts {
-            self.capture_len_for::<[i16]>()
-        } else {
-            self.capture_len_for::<[f32]>()
+        let of_sensors = self.joined.as_ref().map_or(0, |it| Journal::waiting_len(&it.alignment()));
+        match self.reads_counts {
+            true => of_sensors + self.capture_len_for::<[i16]>(),
+            false => of_sensors + self.capture_len_for::<[f32]>(),
         }
     }
 
@@ -264,7 +276,7 @@ impl Description {
     }
 }
 
-fn identifiers<'a>(
+pub(super) fn identifiers<'a>(
     names: impl Iterator<Item = &'a str>,
     is_reserved: impl Fn(&str) -> bool,
 ) -> Vec<String> {

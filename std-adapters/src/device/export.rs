@@ -2,8 +2,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::description::Description;
+use super::joined::Joined;
 use super::rust::Module;
-use super::{ChannelFit, Model, c, fit};
+use super::{ChannelFit, Model, c, fit, plan_file};
 use crate::buffer::Heap;
 use crate::feed::{Feed, Recipe};
 use crate::files::Product;
@@ -27,6 +28,8 @@ pub struct Export {
     pub storage_bytes: usize,
     /// The bytes of the signal steps' storage; 0 if there are none.
     pub step_bytes: usize,
+    /// The bytes of joined sensors' rings and of their storage; 0 if there is no join.
+    pub sensor_bytes: usize,
     /// The bytes of the ring's and the feed's own state.
     pub state_bytes: usize,
     /// How many values each channel had in training.
@@ -55,6 +58,7 @@ impl Export {
             state_bytes: STATE_BYTES
                 + lock.signal().map_or(0, |_| STEP_STATE_BYTES)
                 + lock.events().map_or(0, |_| EVENT_STATE_BYTES),
+            sensor_bytes: Joined::of(&description).map_or(0, Joined::bytes),
             train_values: lock.contents.train_rows,
             channels: fits,
             warnings,
@@ -77,6 +81,24 @@ impl Export {
     /// Fails if the file at `path` is not this module. Line ends may differ.
     pub fn check(&self, path: impl AsRef<Path>) -> Result<()> {
         check_current(path.as_ref(), &self.module)
+    }
+
+    /// The bytes of the [plan](crate::update) that running firmware can load.
+    pub fn plan(&self) -> Vec<u8> {
+        plan_file::bytes(&self.description)
+    }
+
+    /// Writes that plan to `path`. A file that is not a plan is never overwritten.
+    pub fn write_plan(&self, path: impl AsRef<Path>) -> Result<()> {
+        Product::Plan.write(path, self.plan())
+    }
+
+    /// Fails if the file at `path` is not that plan.
+    pub fn check_plan(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let is_current = fs::read(path).map_err(Error::io(path))? == self.plan();
+        let stale = Error::config("the plan is stale").in_file(path);
+        is_current.then_some(()).ok_or(stale.with_remedy("export again without `--check`"))
     }
 
     /// Writes `NAME.h` and `NAME.c` into `folder`, for the C library, and returns their paths.

@@ -7,6 +7,7 @@ use super::dropped::DroppedWindows;
 use super::follower::{Follower, break_before};
 use super::plausibility::Sample;
 use super::readings::Readings;
+use super::rejoin::{self, Rejoin};
 use super::{Model, Stream, StreamBuilder, fit};
 use crate::capture::{Scored, window_crc};
 use crate::feed::Channel;
@@ -42,6 +43,8 @@ pub struct Replay {
     pub scores_unchecked: u64,
     /// How many detections the device made of each label. Empty if the lock has no detector.
     pub detections: Vec<u64>,
+    /// How the device joined its sensors, if the capture has their own frames.
+    pub rejoin: Option<Rejoin>,
     /// The first window that differs.
     pub first_disagreement: Option<Disagreement>,
     /// The settings that differ.
@@ -164,6 +167,15 @@ impl Replay {
             false => job.run::<f32>(&mut replay, kept),
         }
         .map_err(|error| error.in_file(path))?;
+        if let Some(facts) =
+            lock.contents.alignment.as_ref().filter(|_| replay.differences.is_empty())
+            && let Some((rejoin, findings)) = rejoin::run(facts, device.reads_counts, path)?
+        {
+            replay
+                .findings
+                .extend(findings.into_iter().chain(rejoin.too_few_checked(replay.frames)));
+            replay.rejoin = Some(rejoin);
+        }
         replay.findings.extend(replay.too_few_checked());
         let in_capture = replay.findings.drain(..).map(|finding| finding.in_file(path)).collect();
         replay.findings = Finding::allowing(in_capture, &lock.contents.recipe.allow);
@@ -181,6 +193,7 @@ impl Replay {
             (Some(difference), _) => {
                 (difference.to_string(), "export again and flash that firmware")
             }
+            _ if let Some(fault) = self.rejoin.as_ref().and_then(Rejoin::fault) => fault,
             (None, Some(window)) => (
                 window.to_string(),
                 "the constants agree, so check that nothing else writes to the feed's storage",

@@ -6,6 +6,8 @@ use super::description::{
     Description, ExportedEvents, INTERFACE, Number, SIGNATURE, SignalSteps, listed,
 };
 use super::model::ScoreType;
+use super::plan_file;
+use super::rust_sensors::Sensors;
 
 const KEYWORDS: [&str; 52] = [
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate",
@@ -35,7 +37,8 @@ impl<'a> Module<'a> {
             f,
             "/// One reading of every channel. Fill it by name, so that no two axes can swap."
         )?;
-        writeln!(f, "#[derive(Clone, Copy, Debug, Default, PartialEq)]")?;
+        writeln!(f, "#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]")?;
+        writeln!(f, "#[bytemuck(crate = \"feedline_core::internal::bytemuck\")]")?;
         // An aligned frame is copied by words, which halves the cost of a push on a Cortex-M0.
         let align = if self.of.frame_bytes().is_multiple_of(4) { ", align(4)" } else { "" };
         writeln!(f, "#[repr(C{align})]\npub struct Frame {{")?;
@@ -195,6 +198,34 @@ pub type StepStorage = [i32; STEPS.storage_len()];
         )
     }
 
+    fn write_plan_loader(&self, f: &mut fmt::Formatter<'_>, any_feed: &str) -> fmt::Result {
+        let steps = self.of.steps.iter().flat_map(|steps| steps.design.steps().kernels());
+        let kernels = steps.enumerate().map(|(at, kernel)| {
+            let passes = "feedline_core::wire::Portable";
+            format!("&Kernel::{}::<{passes}>({})", kernel.name(), at == 0)
+        });
+        write!(
+            f,
+            "/// Room for the scales of a plan: `plan.recipe(&mut channels)`.
+pub const PLAN_CHANNELS: [Channel<'static>; {}] = [RECIPE.channels()[0]; _];
+
+/// Checks that this firmware, with the storage of `feed`, can follow a plan. It changes nothing.
+///
+/// `bytes` are from `feedline export --plan`. Their checksum finds damage, but it is no signature.
+pub fn load_plan<'a>(feed: &{any_feed}, bytes: &'a [u8]) -> Result<Plan<'a>, PlanError> {{
+    use feedline_core::internal::Kernel;
+    const KERNELS: &[&Kernel] = &[{}];
+    Plan::new(bytes, &Firmware::of(feed, &RECIPE, [{}], KERNELS, {}))
+}}
+
+",
+            self.of.channel_count(),
+            listed(kernels),
+            listed(plan_file::digests(self.of).map(|digest| format!("{digest:#010x}"))),
+            self.of.joined.as_ref().map_or("None", |_| "Some(ALIGNMENT)"),
+        )
+    }
+
     fn write_test_vector(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "const TEST_FRAMES: &[Frame] = &[")?;
         for frame in &self.of.test_frames {
@@ -227,6 +258,10 @@ impl fmt::Display for Module<'_> {
             self.events(),
             self.of.events.as_ref().map_or("", |_| "use feedline_core::event::Events;\n"),
         );
+        let [align_import, ring_import] = match self.of.joined {
+            Some(_) => ["use feedline_core::align;\n", "use feedline_core::queue::ring::Ring;\n"],
+            None => ["", ""],
+        };
         let least = match self.of.event_samples() {
             0 => "WINDOW_LEN".to_owned(),
             samples => format!("WINDOW_LEN + {samples}"),
@@ -240,8 +275,10 @@ impl fmt::Display for Module<'_> {
 #![allow(dead_code, clippy::approx_constant, clippy::excessive_precision)]
 #![cfg_attr(rustfmt, rustfmt_skip)]
 
-{event_import}use feedline_core::feed::{{self, Channel, Mismatch, Recipe}};
-{import}use feedline_core::window::{{Const, OnGap, Quantizer, Scale, Windowing}};
+{align_import}{event_import}use feedline_core::feed::{{self, Channel, Mismatch, Recipe}};
+use feedline_core::internal::bytemuck::{{Pod, Zeroable}};
+{ring_import}{import}use feedline_core::update::{{Firmware, Plan, PlanError}};
+use feedline_core::window::{{Const, OnGap, Quantizer, Scale, Windowing}};
 
 feedline_core::exported_for_interface!({INTERFACE});
 
@@ -259,6 +296,7 @@ pub const LABELS: [&str; {}] = {labels:?};
         self.write_recipe(f)?;
         self.write_signal_recipe(f)?;
         self.write_events(f)?;
+        write!(f, "{}", Sensors { of: self.of, fields: &self.fields, keywords: &KEYWORDS })?;
         let any_feed = format!(
             "feed::Feed<'_, Frame, impl feedline_core::buffer::Buffer<Item = Input>{any_stage}{events}>"
         );
@@ -314,6 +352,7 @@ pub fn self_test(feed: &mut {any_feed}) -> Result<(), Mismatch> {{
 ",
             self.of.ring_len()
         )?;
+        self.write_plan_loader(f, &any_feed)?;
         self.write_test_vector(f)?;
         steps.iter().try_for_each(|steps| {
             writeln!(f, "\n/// The signal steps, as the words of the lock's plan.")?;

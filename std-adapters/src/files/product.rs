@@ -18,6 +18,7 @@ pub enum Product {
     Plot,
     /// Exported source, in any language.
     Module,
+    Plan,
     Windows,
     Lock,
     LoadScript,
@@ -51,7 +52,7 @@ impl Product {
         }
         let command = match self {
             Self::Plot => "inspect --plot",
-            Self::Module => "export",
+            Self::Module | Self::Plan => "export",
             Self::Windows | Self::Lock | Self::LoadScript | Self::RecipeFolder | Self::Logs => {
                 "build"
             }
@@ -76,6 +77,9 @@ impl Product {
                 head.starts_with(b"<svg width=") && says("/2000/svg\">\n<rect x=\"0\" y=\"0\" ")
             }
             Self::Module => says("Written by `feedline export`."),
+            Self::Plan => {
+                head.starts_with(b"FLu") && head.get(3).is_some_and(|&version| version < 9)
+            }
             Self::LoadScript => says("Written by `feedline build`."),
             // Nothing else has its name.
             Self::RecipeFolder => true,

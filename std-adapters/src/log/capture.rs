@@ -176,6 +176,18 @@ pub(crate) fn first_device(path: &Path) -> Result<Device> {
     Err(Error::data("there is no whole capture header in it").in_file(path).with_remedy(remedy))
 }
 
+/// Calls `visit` with each whole record of the capture at `path`.
+pub(crate) fn for_each_record(
+    path: &Path,
+    mut visit: impl FnMut(CaptureRecord<'_>) -> Result<()>,
+) -> Result<()> {
+    let mut reader = Reader::open(path)?;
+    while advance(&mut reader, &mut Unread::default())? {
+        visit(current(&reader)?).map_err(|error| reader.locate(error))?;
+    }
+    Ok(())
+}
+
 /// Calls `visit` with each item of the capture at `path`, and measures the frame rate in `clock`.
 pub(crate) fn read(
     path: &Path,

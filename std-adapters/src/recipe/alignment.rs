@@ -1,10 +1,10 @@
 //! What a lock says of joined sensors: all that firmware needs to put them on the build's grid.
 
-use feedline_core::internal::align::Alignment;
 use serde::{Deserialize, Serialize};
 
 use super::values::require;
 use crate::Result;
+use crate::align::Alignment;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct AlignmentFacts {
@@ -25,6 +25,14 @@ pub(crate) struct SensorFacts {
 impl AlignmentFacts {
     pub fn new(tick_ns: u64, sensors: Vec<SensorFacts>, words: Vec<i32>) -> Self {
         Self { tick_ns, sensors, words }
+    }
+
+    pub fn alignment(&self) -> Alignment<'_> {
+        Alignment::constant(&self.words)
+    }
+
+    pub fn tick_s(&self) -> f64 {
+        self.tick_ns as f64 / 1e9
     }
 
     /// Checks that it is for frames of `channels` readings.

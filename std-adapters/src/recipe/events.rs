@@ -230,6 +230,11 @@ impl EventPlan {
         Ok(plan)
     }
 
+    /// Neither a trigger nor a detector, for firmware that has the code for them.
+    pub fn none() -> Self {
+        Self::new(&[], &[]).expect("both may be missing")
+    }
+
     pub fn events(&self) -> Events<'_> {
         Events::constant(&self.0)
     }

@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 
 use super::{AlignmentFacts, Contract, EventPlan, Profile, Settings, Spread, Tails};
+use crate::align::Alignment;
 use crate::disk::{folder_of, toml_file};
 use crate::event::Events;
 use crate::feed::Channel;
@@ -293,6 +294,12 @@ impl Lock {
     pub fn reads_counts(&self) -> bool {
         let with_steps = self.contents.signal.as_ref().map(|signal| signal.reads_counts);
         with_steps.unwrap_or(self.contents.recipe.counts(0).is_some())
+    }
+
+    /// How a device joins its sensors, if the recipe has a join and a rate. A lock of 0.2 or earlier
+    /// does not say.
+    pub fn alignment(&self) -> Option<Alignment<'_>> {
+        self.contents.alignment.as_ref().map(AlignmentFacts::alignment)
     }
 
     /// The signal steps, if the recipe has any.

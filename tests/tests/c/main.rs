@@ -6,4 +6,5 @@ mod calls;
 mod export;
 mod firmware;
 mod manual;
+mod plans;
 mod tools;

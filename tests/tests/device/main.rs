@@ -3,9 +3,11 @@
 mod captures;
 mod described;
 mod export;
+mod joined;
 mod mistakes;
 mod models;
 mod modules;
+mod plans;
 mod recording;
 mod rig;
 mod sources;
@@ -13,3 +15,7 @@ mod tutorial;
 
 #[path = "../../../firmware-examples/src/watch.rs"]
 mod exported;
+#[path = "../../../firmware-examples/src/joined.rs"]
+mod exported_join;
+#[path = "../../../firmware-examples/src/vibration.rs"]
+mod exported_steps;

@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 use feedline::device::{Export, Model};
 use feedline::window::Quantizer;
 use feedline_tests::project::{Project, assert_says};
-use feedline_tests::{any_model, root};
+use feedline_tests::{any_model, joined, root};
 
 /// Builds and runs `main` in a crate of its own, with `modules` beside it.
 fn cargo_run(name: &str, main: &str, modules: &[(String, String)]) -> Output {
@@ -71,6 +71,31 @@ fn any_names_give_a_module_that_compiles_and_passes_its_self_test() {
         String::from_utf8(output.stdout).unwrap(),
         format!("{channels:?} {labels:?}\n").repeat(4)
     );
+}
+
+#[test]
+fn three_sensors_of_floats_with_any_names_join_as_in_the_build() {
+    let main = r#"
+        let (mut storage, mut samples) = (input::SensorStorage::new(), [0; _]);
+        let (mut inlets, mut sensors) = storage.split().unwrap();
+        let mut feed = input::Feed::new(&input::RECIPE, &mut samples).unwrap();
+        for row in 0..200 {
+            let (v, time) = ((row * row % 17) as f32 / 4.0, 10_000 * row);
+            inlets.block.push(input::block::Frame { v }, time);
+            _ = row % 2 == 0 && inlets.type_.push(input::type_::Frame { y: v }, time);
+            _ = row % 5 == 0 && inlets.gyro_1.push(input::gyro_1::Frame { z: v }, time);
+            while sensors.advance(&mut feed) {
+                println!("{:?}", feed.window().samples());
+            }
+        }"#;
+    let (project, lock) = joined::oddly_named();
+    let model = joined::model(&lock);
+    let module = Export::new(&lock, &model).unwrap().module().to_owned();
+    let output = cargo_run("odd_sensors", main, &[("input".to_owned(), module)]);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let expected =
+        joined::device_input(&project, &lock, &model).into_iter().map(|it| format!("{it:?}\n"));
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), String::from_iter(expected));
 }
 
 #[test]

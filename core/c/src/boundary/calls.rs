@@ -25,25 +25,25 @@ pub const FEEDLINE_UINT8: c_int = 3;
 const MAX_RANK: usize = 8;
 
 #[inline(always)]
-unsafe fn intake<'a>(feed: *mut Handle) -> Result<&'a mut dyn Intake, Status> {
+pub(super) unsafe fn intake<'a>(feed: *mut Handle) -> Result<&'a mut dyn Intake, Status> {
     // SAFETY: `init` created this part, and calls for this end of the ring never overlap.
     unsafe { Ok(&mut *Handle::open(feed)?.intake) }
 }
 
 #[inline(always)]
-unsafe fn pipeline<'a>(feed: *const Handle) -> Result<&'a mut dyn Pipeline, Status> {
+pub(super) unsafe fn pipeline<'a>(feed: *const Handle) -> Result<&'a mut dyn Pipeline, Status> {
     // SAFETY: `init` created this part, and calls for this end of the ring never overlap.
     unsafe { Ok(&mut *Handle::open(feed)?.pipeline) }
 }
 
-unsafe fn recording<'a>(feed: *const Handle) -> Result<&'a mut dyn Recording, Status> {
+pub(super) unsafe fn recording<'a>(feed: *const Handle) -> Result<&'a mut dyn Recording, Status> {
     // SAFETY: the caller's contract.
     unsafe { pipeline(feed) }?.recording().ok_or(Status::NoCapture)
 }
 
 /// Lets a call's body use `?`.
 #[inline(always)]
-fn attempt(body: impl FnOnce() -> Result<(), Status>) -> Status {
+pub(super) fn attempt(body: impl FnOnce() -> Result<(), Status>) -> Status {
     body().into()
 }
 

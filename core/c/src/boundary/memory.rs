@@ -89,6 +89,11 @@ impl Region {
         }
     }
 
+    /// Sets room for `len` values apart at the front of it, and writes nothing there.
+    pub fn reserve<T>(&mut self, len: usize) -> Result<*mut T, Status> {
+        Ok(self.take(size_of::<T>().saturating_mul(len), align_of::<T>())?.cast())
+    }
+
     #[inline(never)]
     fn take(&mut self, bytes: usize, alignment: usize) -> Result<*mut c_void, Status> {
         check(self.start)?;

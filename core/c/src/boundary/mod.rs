@@ -12,7 +12,9 @@ mod handle;
 mod intake;
 mod kinds;
 mod memory;
+mod plan;
 mod recipe;
+mod sensors;
 mod setup;
 mod steps;
 

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 use core::num::NonZero;
 
-use feedline_core::feed::{Feed, NoSteps, StepBuffer};
+use feedline_core::feed::{self, Feed, NoSteps, RecipeError, StepBuffer};
 use feedline_core::queue::ring::Ring;
 use feedline_core::window::{ModelInput, Reading};
 
@@ -78,6 +78,13 @@ pub trait Start: StepBuffer + Sized + 'static {
         room: &mut Region,
     ) -> Result<Running<F, M, Self, EVENTS>, Status>;
 
+    /// A feed over this storage and `window`, of a recipe that is ready.
+    fn feed_over<F: Layout + ?Sized, M: ModelInput, const EVENTS: usize>(
+        self,
+        recipe: &'static feed::Recipe<'static, F, M, EVENTS>,
+        window: &'static mut [M],
+    ) -> Result<Running<F, M, Self, EVENTS>, RecipeError>;
+
     /// The readings in a frame, of a recipe that has made a feed.
     unsafe fn frame_len(recipe: &Recipe) -> usize;
 }
@@ -97,6 +104,14 @@ impl Start for NoSteps {
             unsafe { room.place(recipe.to_core()?.with_any_events(recipe.events()?)) }?,
             window,
         )?)
+    }
+
+    fn feed_over<F: Layout + ?Sized, M: ModelInput, const EVENTS: usize>(
+        self,
+        recipe: &'static feed::Recipe<'static, F, M, EVENTS>,
+        window: &'static mut [M],
+    ) -> Result<Running<F, M, Self, EVENTS>, RecipeError> {
+        Feed::new(recipe, window)
     }
 
     unsafe fn frame_len(recipe: &Recipe) -> usize {

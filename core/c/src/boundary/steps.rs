@@ -1,6 +1,6 @@
 //! Signal steps: their plan, which stays in flash, and the kernels that run it.
 
-use feedline_core::feed::Feed;
+use feedline_core::feed::{self, Feed, RecipeError};
 use feedline_core::internal;
 use feedline_core::signal::Steps;
 use feedline_core::window::ModelInput;
@@ -28,17 +28,24 @@ macro_rules! export {
 
 feedline_core::with_kinds_of_step!(export);
 
-/// The steps of `signal`, checked.
-unsafe fn steps(signal: &Signal) -> Result<Steps<'static>, Status> {
-    // SAFETY: the caller vouches for the lists. A `Kernel` is the core's, and a reference has the
+#[inline(always)]
+pub(super) unsafe fn kernels(
+    signal: &Signal,
+) -> Result<&'static [&'static internal::Kernel], Status> {
+    // SAFETY: the caller vouches for the list. A `Kernel` is the core's, and a reference has the
     // layout of a pointer, of which each is checked first.
     unsafe {
         let pointers = list(signal.kernels.cast::<*const internal::Kernel>(), signal.kernel_count)?;
         pointers.iter().try_for_each(|&kernel| borrow(kernel).map(drop))?;
-        let kernels = list(signal.kernels.cast(), signal.kernel_count)?;
-        let plan = list(signal.plan, signal.plan_len)?;
-        Steps::with_kernels(signal.input_count, plan, kernels).map_err(|_| Status::Recipe)
+        list(signal.kernels.cast(), signal.kernel_count)
     }
+}
+
+/// The steps of `signal`, checked.
+unsafe fn steps(signal: &Signal) -> Result<Steps<'static>, Status> {
+    // SAFETY: the caller vouches for the lists.
+    let (kernels, plan) = unsafe { (kernels(signal)?, list(signal.plan, signal.plan_len)?) };
+    Steps::with_kernels(signal.input_count, plan, kernels).map_err(|_| Status::Recipe)
 }
 
 pub type WithSteps = &'static mut [i32];
@@ -58,6 +65,14 @@ impl Start for WithSteps {
             let whole = room.place(whole.with_any_events(recipe.events()?))?;
             Ok(Feed::with_steps(whole, window, room.into_slots()?)?)
         }
+    }
+
+    fn feed_over<F: Layout + ?Sized, M: ModelInput, const EVENTS: usize>(
+        self,
+        recipe: &'static feed::Recipe<'static, F, M, EVENTS>,
+        window: &'static mut [M],
+    ) -> Result<Running<F, M, Self, EVENTS>, RecipeError> {
+        Feed::with_steps(recipe, window, self)
     }
 
     unsafe fn frame_len(recipe: &Recipe) -> usize {

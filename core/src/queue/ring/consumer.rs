@@ -2,8 +2,8 @@ use core::fmt;
 use core::ops::Deref;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::Event;
 use super::shared::Reader;
+use super::{Event, MAX_GAPS};
 use crate::buffer::TooSmall;
 
 /// The half of a [`Ring`](super::Ring) that empties it. No method waits.
@@ -102,6 +102,13 @@ impl<'a, T: Copy> Consumer<'a, T> {
     /// Whether no value is waiting. A gap may be.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Whether over half of the slots are full, or no further gap could be recorded.
+    pub(crate) fn is_crowded(&self) -> bool {
+        let losses = self.reader.losses();
+        let gaps = losses.opened.load(Relaxed).wrapping_sub(losses.passed.load(Relaxed));
+        self.len() > self.capacity() / 2 || usize::from(gaps) == MAX_GAPS
     }
 
     /// How many values the ring can hold.

@@ -1,10 +1,10 @@
 //! Plays joined logs to the core's aligner, as a device's interrupts would.
 
-use feedline_core::internal::align::Alignment;
 use feedline_core::internal::align::{Aligner, MAX_TICKS, SHARE_BITS};
 
 use super::design::Design;
 use super::stream::{Stream, in_ticks};
+use crate::align::Alignment;
 use crate::buffer::Heap;
 use crate::feed::Channel;
 use crate::log::Break;

@@ -70,7 +70,7 @@ pub(super) fn tick_for(rates_hz: impl Iterator<Item = f64> + Clone) -> u64 {
 }
 
 /// The time between rows at `rate_hz`, as a steady clock takes it.
-pub(super) fn packet_period(rate_hz: f64, tick_ns: u64) -> u32 {
+pub(super) fn steady_period(rate_hz: f64, tick_ns: u64) -> u32 {
     (SECOND / rate_hz / tick_ns as f64 * f64::from(1 << PERIOD_BITS)).round() as u32
 }
 
@@ -95,7 +95,8 @@ impl Design {
             words.extend([
                 (if pace.is_on_grid { Between::Nearest } else { between }) as i32,
                 (pace.patience / tick_ns as f64).ceil().min(MAX_TICKS.into()) as i32,
-                if pace.has_packets { packet_period(pace.rate_hz, tick_ns) as i32 } else { 0 },
+                steady_period(pace.rate_hz, tick_ns) as i32,
+                pace.has_packets.into(),
                 places.len() as i32,
             ]);
             words.extend(places.iter().map(|&place| place as i32));

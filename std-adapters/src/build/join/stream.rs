@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use feedline_core::internal::align::SteadyClock;
 
-use super::design::{packet_period, tick_for};
+use super::design::{steady_period, tick_for};
 use super::kernel::Kernel;
 use crate::Result;
 use crate::log::time::SECOND;
@@ -161,7 +161,7 @@ impl Stream {
             let time = match &mut self.steady_clock {
                 Some((clock, tick_ns)) => {
                     let stamp = in_ticks(stamped, *tick_ns) as u32;
-                    let period = packet_period(rate_hz, *tick_ns);
+                    let period = steady_period(rate_hz, *tick_ns);
                     let time = match after {
                         Break::None => clock.next(stamp, period),
                         _ => clock.start(stamp, period),

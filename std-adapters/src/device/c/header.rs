@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::{Files, text};
-use crate::device::description::INTERFACE;
+use super::{Files, sensors, text};
+use crate::device::description::{INTERFACE, listed};
 use crate::device::model::ScoreType;
+use crate::device::plan_file;
 
 const TEMPLATE: &str = include_str!("header.h.in");
 
@@ -77,7 +78,20 @@ impl Header<'_> {
         let events = self.event_bytes();
         match self.0.of.step_storage_len() {
             0 => format!("FEEDLINE_FEED_BYTES{events}"),
-            words => format!("FEEDLINE_FEED_BYTES{events} + FEEDLINE_STEPS_BYTES + 4 * {words}"),
+            _ => format!(
+                "FEEDLINE_FEED_BYTES{events} + FEEDLINE_STEPS_BYTES + 4 * @NAME@_STEP_WORDS"
+            ),
+        }
+    }
+
+    /// The macro for the storage of the signal steps, if there are any.
+    fn step_words(&self) -> String {
+        let comment = "/* More words for the signal steps let a plan have longer filters or larger spectra. */";
+        match self.0.of.step_storage_len() {
+            0 => String::new(),
+            words => format!(
+                "{comment}\n#ifndef @NAME@_STEP_WORDS\n#define @NAME@_STEP_WORDS {words}\n#endif\n"
+            ),
         }
     }
 
@@ -152,6 +166,8 @@ impl fmt::Display for Header<'_> {
             ("window", layout.window.to_owned()),
             ("reset", self.reset()),
             ("detect", self.detect()),
+            ("state_bytes", self.state_bytes()),
+            ("step_words", self.step_words()),
             ("name", files.name.to_owned()),
             ("NAME", files.upper.clone()),
             ("interface", INTERFACE.to_string()),
@@ -166,11 +182,12 @@ impl fmt::Display for Header<'_> {
             ("ring_len", of.ring_len().to_string()),
             ("storage_len", of.storage_len().to_string()),
             ("capture_len", of.capture_len().to_string()),
-            ("state_bytes", self.state_bytes()),
             ("fields", self.fields()),
             ("columns", self.columns()),
             ("state", of.state.to_string()),
             ("sample", if of.quantizer.is_some() { "int8_t" } else { "float" }.to_owned()),
+            ("digests", listed(plan_file::digests(of).map(|digest| format!("{digest:#010x}u")))),
+            ("plan_channels", of.channel_count().to_string()),
             ("kind", kind),
             ("capturing_kind", capturing_kind),
             ("kinds", of.events.as_ref().map(|_| declared).unwrap_or_default()),
@@ -180,6 +197,6 @@ impl fmt::Display for Header<'_> {
         ];
         let fill =
             |text: String, (key, value): &(_, String)| text.replace(&format!("@{key}@"), value);
-        f.write_str(&values.iter().fold(TEMPLATE.to_owned(), fill))
+        f.write_str(&sensors::values(files).iter().chain(&values).fold(TEMPLATE.to_owned(), fill))
     }
 }

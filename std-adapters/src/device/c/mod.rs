@@ -1,6 +1,7 @@
 //! A description as a C header and source file, for the library in `core/c`.
 
 mod header;
+mod sensors;
 mod source;
 mod text;
 

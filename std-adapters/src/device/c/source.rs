@@ -98,6 +98,20 @@ static const feedline_signal {name}_signal = {{
         Ok(format!("{name}_events"))
     }
 
+    fn write_alignment(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(joined) = &self.0.of.joined else { return Ok(()) };
+        let (name, words) = (self.0.name, joined.alignment().words());
+        writeln!(
+            f,
+            "/* How the sensors' frames are put on one grid, as the words of the lock's alignment. */"
+        )?;
+        writeln!(f, "const int32_t {name}_alignment[{}] = {{", words.len())?;
+        for line in words.chunks(8) {
+            writeln!(f, "    {},", listed(line.iter().copied().map(text::whole)))?;
+        }
+        writeln!(f, "}};\n")
+    }
+
     fn write_rows(
         &self,
         f: &mut fmt::Formatter<'_>,
@@ -140,6 +154,7 @@ impl fmt::Display for Source<'_> {
         writeln!(f, "}};\n")?;
         self.write_channels(f, "channels", &of.channels())?;
         let (signal, events) = (self.write_signal(f)?, self.write_events(f)?);
+        self.write_alignment(f)?;
         self.write_rows(f, self.0.reading_type(), "test_frames", &of.test_frames)?;
         self.write_rows(f, &format!("{name}_sample"), "test_expected", &of.test_expected)?;
         write!(

@@ -7,9 +7,9 @@
 //! | 2, 3 | the grid's period: whole ticks, and 32 bits of fraction |
 //! | then, for each sensor | the fields of a [`Sensor`] |
 
-use super::clock::MAX_PACKET_PERIOD;
-use super::track;
+use super::clock::MAX_PERIOD;
 use crate::stage::fields::Fields;
+use crate::window::Reading;
 
 /// An alignment's first word: the bytes `FLa`, and its version.
 pub const MARK: i32 = i32::from_le_bytes(*b"FLa\x01");
@@ -28,8 +28,14 @@ const HEADER_LEN: usize = 4;
 const MAX_CHANNELS: usize = 256;
 const MAX_REACH: usize = 1 << 17;
 
-/// The words of the grid's state.
+/// The words of the grid's state, and of each sensor's.
 pub(super) const GRID_LEN: usize = 4;
+pub(super) const TRACK_LEN: usize = 8;
+
+/// The words of a frame of `channels` readings: its time, and then those, packed.
+pub(super) const fn frame_len<R: Reading>(channels: usize) -> usize {
+    1 + (channels * size_of::<R>()).div_ceil(size_of::<i32>())
+}
 
 /// How a sensor is read between two of its frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,8 +55,10 @@ pub struct Sensor<'a> {
     pub(super) between: i32,
     /// The most ticks from one timestamp to the next that are no gap.
     pub patience: u32,
-    /// If its frames come in packets, the time between two, in the units of a `SteadyClock`. Else 0.
-    pub(super) packet_period: u32,
+    /// The time from one of its frames to the next, in the units of a `SteadyClock`.
+    pub(super) period: u32,
+    /// Whether its frames come in packets, and so need that clock.
+    pub(super) has_packets: bool,
     /// A table: the place of each of its readings in a whole frame.
     pub places: &'a [i32],
     /// A table: the taps of a symmetric low-pass, from the one beside the middle outwards. The
@@ -60,15 +68,38 @@ pub struct Sensor<'a> {
 
 impl<'a> Sensor<'a> {
     const fn read(fields: &mut Fields<'a>) -> Self {
-        let [between, patience, packet_period] = fields.numbers();
-        let (patience, packet_period) = (patience as u32, packet_period as u32);
-        Self { between, patience, packet_period, places: fields.words(), taps: fields.words() }
+        let [between, patience, period, has_packets] = fields.numbers();
+        let (patience, period, has_packets) = (patience as u32, period as u32, has_packets != 0);
+        Self {
+            between,
+            patience,
+            period,
+            has_packets,
+            places: fields.words(),
+            taps: fields.words(),
+        }
+    }
+
+    /// How many frames decide its readings at an instant.
+    pub const fn history_frames(&self) -> usize {
+        2 * self.taps.len() + 2
+    }
+
+    /// The words of those frames. There is room for floats, so that one size serves any reading.
+    pub(super) const fn history_len(&self) -> usize {
+        self.history_frames() * frame_len::<f32>(self.places.len())
+    }
+
+    /// Whether `other` is this sensor, but for the drift of its oscillator.
+    fn is_like(&self, other: &Self) -> bool {
+        (self.places, self.has_packets) == (other.places, other.has_packets)
+            && self.period.abs_diff(other.period) <= self.period / 10
     }
 
     const fn is_valid(&self) -> bool {
         self.between as u32 <= Between::Nearest as u32
             && self.patience <= MAX_TICKS
-            && self.packet_period <= MAX_PACKET_PERIOD
+            && self.period <= MAX_PERIOD
             && self.taps.len() <= MAX_REACH
     }
 }
@@ -103,7 +134,7 @@ impl<'a> Alignment<'a> {
             if !sensor.is_valid() || sensors == MAX_SENSORS {
                 return None;
             }
-            (sensors, history_len) = (sensors + 1, history_len + track::history_len(&sensor));
+            (sensors, history_len) = (sensors + 1, history_len + sensor.history_len());
         }
         if placed < channels || !fields.were_exact() {
             return None;
@@ -134,9 +165,21 @@ impl<'a> Alignment<'a> {
         self.memory_len() + self.channels() + self.history_len
     }
 
+    /// As [`storage_len`](Self::storage_len), with room for the somewhat longer filters that a
+    /// [plan](crate::update) may bring.
+    pub const fn roomy_storage_len(&self) -> usize {
+        self.storage_len() + self.history_len / 8
+    }
+
+    /// Whether `other` puts the same sensors on the same grid.
+    pub(crate) fn has_sensors_of(&self, other: &Self) -> bool {
+        (self.sensors, period(self.words)) == (other.sensors, period(other.words))
+            && self.sensors().zip(other.sensors()).all(|(own, other)| own.is_like(&other))
+    }
+
     /// The words of state that are not readings or their times.
     pub(crate) const fn memory_len(&self) -> usize {
-        GRID_LEN + self.sensors * track::STATE_LEN
+        GRID_LEN + self.sensors * TRACK_LEN
     }
 
     /// Each sensor's fields.

@@ -5,9 +5,9 @@ use core::ops::Deref;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::alignment::{self, Alignment, GRID_LEN};
+use super::alignment::{self, Alignment, GRID_LEN, TRACK_LEN};
 use super::clock::since;
-use super::track::{self, Arrival, Track};
+use super::track::{Arrival, Track};
 use crate::buffer::{Buffer, TooSmall};
 use crate::window::Reading;
 
@@ -79,6 +79,11 @@ impl<'a, B: Buffer<Item = i32>> Aligner<&'a [i32], B> {
         Ok(())
     }
 
+    /// The alignment that it follows.
+    pub fn alignment(&self) -> Alignment<'a> {
+        Alignment::constant(self.words)
+    }
+
     /// The same aligner, with a copy of its words.
     pub fn into_owned<W: From<&'a [i32]>>(self) -> Aligner<W, B> {
         Aligner { words: self.words.into(), sensors: self.sensors, storage: self.storage }
@@ -86,15 +91,10 @@ impl<'a, B: Buffer<Item = i32>> Aligner<&'a [i32], B> {
 }
 
 impl<W: Deref<Target = [i32]>, B: Buffer<Item = i32>> Aligner<W, B> {
-    /// The words of its alignment.
-    pub fn words(&self) -> &[i32] {
-        &self.words
-    }
-
     /// The words in a frame of `sensor`, or 0 if there is no such sensor.
     pub fn frame_len<R: Reading>(&self, sensor: usize) -> usize {
         let sensor = alignment::sensors(&self.words).nth(sensor);
-        sensor.map_or(0, |sensor| track::frame_len::<R>(sensor.places.len()))
+        sensor.map_or(0, |sensor| alignment::frame_len::<R>(sensor.places.len()))
     }
 
     /// The most words that its storage can have.
@@ -105,11 +105,11 @@ impl<W: Deref<Target = [i32]>, B: Buffer<Item = i32>> Aligner<W, B> {
     /// The storage has the grid, each track's state, a whole frame, and each track's history.
     fn parts(&mut self) -> (&mut Grid, &mut [i32], impl Iterator<Item = Track<'_>>) {
         let (grid, rest) = self.storage.slots_mut().split_at_mut(GRID_LEN);
-        let (mut states, rest) = rest.split_at_mut(self.sensors * track::STATE_LEN);
+        let (mut states, rest) = rest.split_at_mut(self.sensors * TRACK_LEN);
         let (frame, mut histories) = rest.split_at_mut(self.words[1] as usize);
         let tracks = alignment::sensors(&self.words).map_while(move |sensor| {
-            let state = &mut bytemuck::cast_slice_mut(states.split_off_mut(..track::STATE_LEN)?)[0];
-            let history = histories.split_off_mut(..track::history_len(&sensor))?;
+            let state = &mut bytemuck::cast_slice_mut(states.split_off_mut(..TRACK_LEN)?)[0];
+            let history = histories.split_off_mut(..sensor.history_len())?;
             Some(Track { sensor, state, history })
         });
         (&mut bytemuck::cast_slice_mut(grid)[0], frame, tracks)
@@ -202,7 +202,7 @@ impl<W: Deref<Target = [i32]>, B: Buffer<Item = i32>> Aligner<W, B> {
 
     /// The state that a capture carries. The rest is frames, which later ones replace.
     pub fn memory(&self) -> &[i32] {
-        &self.storage.slots()[..GRID_LEN + self.sensors * track::STATE_LEN]
+        &self.storage.slots()[..GRID_LEN + self.sensors * TRACK_LEN]
     }
 
     /// Goes on from `memory`, with the frames that it has. If that cannot be its memory, it restarts

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::alignment::{Between, Sensor, TAP_BITS};
+use super::alignment::{Between, Sensor, TAP_BITS, TRACK_LEN};
 use super::clock::{SteadyClock, since};
 use crate::dsp::arithmetic::add_product;
 use crate::window::Reading;
@@ -19,7 +19,7 @@ const FRACTION_BITS: u32 = 8;
 /// A steady clock that is this many times a sensor's patience from the timestamps has lost them.
 const MOST_ASTRAY: u32 = 4;
 
-pub(super) const STATE_LEN: usize = size_of::<State>() / size_of::<i32>();
+const _: () = assert!(size_of::<State>() == TRACK_LEN * size_of::<i32>());
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -40,21 +40,6 @@ pub(super) enum Arrival {
     Backwards,
 }
 
-/// The words of a frame of `channels` readings: its time, and then those, packed.
-pub const fn frame_len<R: Reading>(channels: usize) -> usize {
-    1 + (channels * size_of::<R>()).div_ceil(size_of::<i32>())
-}
-
-/// How many frames decide a sensor's readings at an instant.
-pub const fn history_frames(sensor: &Sensor<'_>) -> usize {
-    2 * sensor.taps.len() + 2
-}
-
-/// The words of those frames. There is room for floats, so that one size serves any reading.
-pub(super) const fn history_len(sensor: &Sensor<'_>) -> usize {
-    history_frames(sensor) * frame_len::<f32>(sensor.places.len())
-}
-
 pub(super) struct Track<'a> {
     pub sensor: Sensor<'a>,
     pub state: &'a mut State,
@@ -72,18 +57,18 @@ impl Track<'_> {
 
     /// Whether its state could have been reached by pushing frames.
     pub fn is_sound(&self) -> bool {
-        let slots = history_frames(&self.sensor) as u32;
+        let slots = self.sensor.history_frames() as u32;
         self.state.newest < slots && self.state.held <= slots
     }
 
     /// The time of a frame with this `stamp`. After a gap, the frames before it are forgotten.
     pub fn time_of(&mut self, stamp: u32) -> (u32, Arrival) {
-        let Sensor { patience, packet_period, .. } = self.sensor;
+        let Sensor { patience, period, has_packets, .. } = self.sensor;
         let elapsed = since(stamp, self.state.clock.stamp);
         if !self.is_empty() && elapsed as u32 <= patience {
-            let time = match packet_period {
-                0 => self.state.clock.start(stamp, 0),
-                period => self.state.clock.next(stamp, period),
+            let time = match has_packets {
+                false => self.state.clock.start(stamp, period),
+                true => self.state.clock.next(stamp, period),
             };
             if since(stamp, time).unsigned_abs() <= MOST_ASTRAY * patience {
                 return (time, Arrival::InTime);
@@ -95,12 +80,12 @@ impl Track<'_> {
             0.. => Arrival::AfterGap,
         };
         self.clear();
-        (self.state.clock.start(stamp, packet_period), arrival)
+        (self.state.clock.start(stamp, period), arrival)
     }
 
     /// Adds a frame with these packed `readings`, in place of the oldest.
     pub fn push(&mut self, time: u32, readings: &[i32]) {
-        let (slots, len) = (history_frames(&self.sensor) as u32, 1 + self.sensor.places.len());
+        let (slots, len) = (self.sensor.history_frames() as u32, 1 + self.sensor.places.len());
         self.state.newest = self.state.newest.checked_sub(1).unwrap_or(slots - 1);
         self.state.held = slots.min(self.state.held + 1);
         let slot = &mut self.history[self.state.newest as usize * len..][..len];
@@ -111,7 +96,7 @@ impl Track<'_> {
     /// The frame that came `age` before the newest. The first since a gap stands for all before it.
     #[inline(always)]
     fn frame(&self, age: usize) -> &[i32] {
-        let (slots, len) = (history_frames(&self.sensor), 1 + self.sensor.places.len());
+        let (slots, len) = (self.sensor.history_frames(), 1 + self.sensor.places.len());
         let slot = self.state.newest as usize + age.min(self.state.held as usize - 1);
         &self.history[slot.checked_sub(slots).unwrap_or(slot) * len..][..len]
     }

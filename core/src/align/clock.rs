@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 /// The bits of a period that lie below one tick.
 pub const PERIOD_BITS: u32 = 6;
 
-pub(super) const MAX_PACKET_PERIOD: u32 = 1 << 30;
+pub(super) const MAX_PERIOD: u32 = 1 << 30;
 
 /// The clock makes up its distance from the packets' times over this many packets.
 const STEERING_PACKETS: i64 = 32;
