@@ -250,7 +250,8 @@ fn draft(
     let (hashed, leaks, windows) = thread::scope(|scope| {
         let hasher = scope.spawn(|| hashing.work());
         let survey = Survey::take(&to_cut, settings, design, &mut findings, on_progress);
-        let leaks = scope.spawn(|| read.leaks(&rows, logs, background));
+        let noise = background.map(|noise| noise.read.as_written(&noise.files));
+        let leaks = scope.spawn(|| read.leaks(&rows, logs, noise));
         let windows = survey.and_then(|survey| {
             let columns = &survey.channels;
             let cutting = Cutting { logs, design, columns, classes: &classes, firing, labelling };

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::background::Background;
 use super::checks::Readings;
 use super::gather::{self, Tally};
 use super::logs::{Log, Logs};
@@ -72,7 +71,7 @@ impl Read {
         &self,
         rows: &Spool,
         logs: &Logs<'_>,
-        background: Option<&Background>,
+        background: Option<Readings<'_>>,
     ) -> Result<Vec<Finding>> {
         if logs.settings.split.is_none() {
             return Ok(Vec::new());
@@ -82,11 +81,10 @@ impl Read {
             Some(_) => split_rows(&of_logs.rows, logs, of_logs.tally)?.0,
             None => rows.clone(),
         };
-        let of_noise = background.map(|noise| noise.read.as_written(&noise.files));
-        checks::find_leaks(&Vec::from_iter([of_logs].into_iter().chain(of_noise)))
+        checks::find_leaks(&Vec::from_iter([of_logs].into_iter().chain(background)))
     }
 
-    fn as_written<'a>(&'a self, logs: &'a [Log]) -> Readings<'a> {
+    pub fn as_written<'a>(&'a self, logs: &'a [Log]) -> Readings<'a> {
         let (rows, tally) =
             self.originals.as_ref().map_or((&self.rows, &self.tally), |(rows, of)| (rows, of));
         Readings { rows: rows.clone(), logs, tally }
