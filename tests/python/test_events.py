@@ -14,6 +14,9 @@ RATE, SIZE, HOP = 50, 10, 3
 LABELS = ["a", "b", "none"]
 SCALE = {"mean": 0, "deviation": 1}
 
+# Many of the random events are longer than a window.
+pytestmark = pytest.mark.filterwarnings("ignore:.*allowed. lost-labels")
+
 
 def model(windows):
     """The scores are in the window's last row, in 256ths."""

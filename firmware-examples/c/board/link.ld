@@ -3,7 +3,7 @@
 MEMORY
 {
   FLASH : ORIGIN = DEFINED(flash_start) ? flash_start : 0, LENGTH = 256K
-  RAM   : ORIGIN = 0x20000000, LENGTH = 16K
+  RAM   : ORIGIN = 0x20000000, LENGTH = DEFINED(ram_length) ? ram_length : 16K
 }
 
 ENTRY(Reset_Handler)

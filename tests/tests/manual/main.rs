@@ -68,13 +68,28 @@ fn the_readmes_other_snippets_are_parts_of_tested_ones() {
     for readme in ["README.md", "std-adapters/python/README.md"] {
         let mut found = 0;
         for (language, page) in pages {
-            let tested = code(&blocks(page, language).join("\n"));
+            let tested = [page, "docs/events.md"].map(|page| blocks(page, language)).concat();
+            let tested = code(&tested.join("\n"));
             for paragraph in blocks(readme, language).iter().flat_map(|block| block.split("\n\n")) {
                 assert!(tested.contains(&code(paragraph)), "{readme}, not in {page}:\n{paragraph}");
                 found += 1;
             }
         }
         assert!(found > 0, "{readme}");
+    }
+}
+
+/// `python/test_examples_of_events.py` runs the page's other snippets, and those two examples.
+#[test]
+fn the_page_on_events_quotes_the_examples() {
+    for (language, file) in [("toml", "gestures/gestures.toml"), ("cpp", "c/keywords/keywords.cc")]
+    {
+        let example = fs::read_to_string(root("firmware-examples").join(file)).unwrap();
+        let snippets = blocks("docs/events.md", language);
+        assert!(
+            !snippets.is_empty() && snippets.iter().all(|it| bare(&example).contains(&bare(it))),
+            "{file}"
+        );
     }
 }
 

@@ -2,30 +2,42 @@
 
 use crate::Result;
 
-#[path = "../../../firmware-examples/src/watch.rs"]
-mod watch;
+#[path = "../../../firmware-examples/src/bin/gestures/input.rs"]
+mod input;
 
-fn on_the_device(sensor_fifo: [[i16; 6]; 62], mut run_model: impl FnMut(&[i8])) -> Result<usize> {
+fn on_the_device(
+    sensor_fifo: [[i16; 3]; 80],
+    mut run_model: impl FnMut(&[i8]) -> input::Scores,
+    mut report: impl FnMut(&'static str),
+) -> Result {
     use feedline_core::queue::ring::Ring;
 
-    let mut ring = Ring::new([watch::Frame::ZERO; watch::RING_LEN]);
+    let mut ring = Ring::new([input::Frame::ZERO; input::RING_LEN]);
     let (mut tx, mut rx) = ring.split();
-    let mut storage = [0; watch::STORAGE_LEN];
-    let mut feed = watch::Feed::new(&watch::RECIPE, &mut storage)?;
+    let mut storage = [0; input::STORAGE_LEN];
+    let mut feed = input::Feed::new(&input::RECIPE, &mut storage)?;
 
     // In the interrupt. It never waits, and counts what it loses.
-    for [ax, ay, az, wx, wy, wz] in sensor_fifo {
-        tx.push(watch::Frame { ax, ay, az, wx, wy, wz });
+    for [ax, ay, az] in sensor_fifo {
+        tx.push(input::Frame { ax, ay, az });
     }
 
     // In the main loop. A window is one slice of int8, scaled as in training.
     while feed.advance(&mut rx) {
-        run_model(feed.window().samples());
+        let scores = run_model(feed.window().samples());
+        if let Some(class) = feed.detect(&scores)? {
+            report(input::LABELS[class]);
+        }
     }
-    Ok(rx.delivered())
+    Ok(())
 }
 
 #[test]
-fn the_device_takes_every_frame() {
-    assert_eq!(on_the_device([[0; 6]; 62], |_| panic!("a window takes 100 frames")).unwrap(), 62);
+fn the_device_reports_what_the_model_finds_in_a_triggered_window() -> Result {
+    let (mut frames, mut reported) = ([[0, 0, 4096]; 80], Vec::new());
+    on_the_device(frames, |_| panic!("1 g fires no trigger"), drop)?;
+    frames[16] = [0, 0, 8192];
+    on_the_device(frames, |_| [-128, -128, 127], |label| reported.push(label))?;
+    assert_eq!(reported, ["shake"]);
+    Ok(())
 }
