@@ -105,10 +105,10 @@ kinds! {
             "a held-out pattern matches some logs that are named as `files` says, and some that are not",
             "narrow the pattern, or add such logs to `files`";
         Rounding "rounding":
-            "rounding to 32-bit floats, or to the steps' counts, errs by a tenth of a signal's deviation",
+            "rounding to 32-bit floats, or to the counts of steps or a join, errs by a tenth of a signal's deviation",
             "subtract its offset when you log it, or check `counts_per_unit` or `range` under [device]";
         Clipping "clipping":
-            "the steps clip held-out floats, or over 1% of a sensor's readings or of their own rows",
+            "the steps clip held-out floats, or they or a join clip over 1% of a sensor's readings or of their own rows",
             "check `counts_per_unit` under [device], or give a float sensor's `range` there";
         StrayBuilds "stray-builds":
             "the folder of `--folds` holds a build that is no fold by that column",
@@ -137,7 +137,7 @@ kinds! {
             "the logs are finer than the sensor's counts, and a count is over two int8 steps",
             "check `counts_per_unit` under [device], or narrow the sensor's range";
         DeviceRate "device-rate":
-            "the device's clock shows a rate that is 5% from `rate_hz`",
+            "the device's clock shows a rate that is 5% from `rate_hz`, or a joined sensor's 10% from its logs'",
             "check the sensor's setting, and the ticks a second that the capture was given";
         StuckSensor "stuck-sensor":
             "a channel of a capture holds one value for far longer than it did in the logs",
@@ -146,7 +146,7 @@ kinds! {
             "a capture fits training far better with two axes swapped, or in another unit",
             "check the wiring and the sensor's range";
         Unchecked "unchecked":
-            "under a quarter of a capture's windows could be checked",
+            "under a quarter of a capture's windows, or of its joined frames, could be checked",
             "capture for longer, or through a faster sink";
     }
     Warns {

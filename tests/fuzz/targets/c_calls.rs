@@ -140,6 +140,7 @@ fn check(input: &[u8]) -> Option<()> {
         test_expected: test_expected.as_ptr().cast(),
         test_expected_len: flags / 4,
         signal: if has_steps == (flags & 2 == 0) { &signal } else { ptr::null() },
+        events: ptr::null(),
     };
 
     let mut feed = buffer(offset % 9 + size_of::<Handle>() + feed_len * feed_len / 4);
