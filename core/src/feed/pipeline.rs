@@ -315,7 +315,7 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
     fn shallow_channels(&self) -> Option<&'a [Channel<'a>]> {
         // Slicing by a constant count is what lets the loop over a frame unroll.
         let count = self.windows.channels();
-        match is_integer::<F::Reading, B::Item>() {
+        match scale::is_integer::<F::Reading, B::Item>() {
             true => self.recipe.shallow.get(..count),
             false => Some(&self.recipe.channels()[..count]),
         }
@@ -329,10 +329,6 @@ fn level<F: Frame + ?Sized>(trigger: &Trigger<'_>, width: usize, frame: &F) -> u
 
 const fn are_counts<R: Reading>() -> bool {
     R::IS_COUNTS
-}
-
-const fn is_integer<R: Reading, M: ModelInput>() -> bool {
-    R::IS_COUNTS && M::IS_INT8
 }
 
 // The code shared by fixed-size frames and slice frames. Their public methods are in separate

@@ -1,8 +1,12 @@
 //! The feed's inner loops, which scale frames into their slots.
 
 use super::{Channel, Frame};
-use crate::dsp::arithmetic::keep_rolled;
-use crate::window::{ModelInput, Scale};
+use crate::dsp::arithmetic::{IS_SMALL_CORE, keep_rolled};
+use crate::window::{ModelInput, Reading, Scale};
+
+pub(super) const fn is_integer<R: Reading, M: ModelInput>() -> bool {
+    R::IS_COUNTS && M::IS_INT8
+}
 
 /// Scales `frames` until `slots` are full. `shallow` is `Some(channels)` if none needs clamping.
 #[inline(always)]
@@ -27,7 +31,37 @@ pub(super) fn lone<F: Frame + ?Sized, M: ModelInput>(
     frame: &F,
     slots: &mut [M],
 ) {
-    each(channels, [frame].into_iter(), slots, Scale::apply_shallow);
+    if !(IS_SMALL_CORE && is_integer::<F::Reading, M>()) {
+        return each(channels, [frame].into_iter(), slots, Scale::apply_shallow);
+    }
+    // Saturating costs a Cortex-M0 two taken branches for each value, and few frames need it.
+    let (readings, bytes) = (frame.readings(), bytemuck::cast_slice_mut::<_, i8>(slots));
+    let mut values = bytes.iter_mut().zip(readings.as_ref()).zip(channels);
+    let all_fit = values.all(|((byte, &reading), channel)| {
+        let steps = channel.scale().shallow_steps(bytemuck::cast(reading));
+        *byte = steps as i8;
+        i32::from(*byte) == steps
+    });
+    if !all_fit {
+        saturated(channels, frame, slots);
+    }
+}
+
+// A function of its own, so that `lone` keeps nothing on the stack for it.
+#[cold]
+#[inline(never)]
+fn saturated<F: Frame + ?Sized, M: ModelInput>(
+    channels: &[Channel<'_>],
+    frame: &F,
+    slots: &mut [M],
+) {
+    // Hiding their lengths stops the loop from unrolling, which saves flash.
+    let readings = frame.readings();
+    let (channels, readings, slots) = core::hint::black_box((channels, readings.as_ref(), slots));
+    one(channels, readings, slots, |scale, reading| {
+        keep_rolled();
+        scale.apply_shallow(reading)
+    });
 }
 
 // The general path, which clamps. Few sensors need it, so it is kept out of the hot loop.

@@ -95,9 +95,14 @@ impl FixedLine {
 
     #[inline(always)]
     pub(super) fn apply_shallow(&self, count: i16) -> i8 {
+        saturate(self.steps(count))
+    }
+
+    /// The line at `count`, which must be within its bounds, before it is saturated.
+    #[inline(always)]
+    pub(super) fn steps(&self, count: i16) -> i32 {
         // The product may wrap, but the sum fits and so comes out right.
-        let fixed = i32::from(count).wrapping_mul(self.slope).wrapping_add(self.intercept);
-        saturate(fixed >> FRACTION_BITS)
+        i32::from(count).wrapping_mul(self.slope).wrapping_add(self.intercept) >> FRACTION_BITS
     }
 }
 

@@ -143,6 +143,12 @@ impl Scale {
         M::from_reading::<R, true>(self, reading)
     }
 
+    /// As [`apply_shallow`](Self::apply_shallow) from counts to int8, before it is saturated.
+    #[inline(always)]
+    pub(crate) fn shallow_steps(&self, count: i16) -> i32 {
+        self.line.steps(count)
+    }
+
     #[inline(always)]
     fn standardize(&self, units: f32) -> f32 {
         (units - self.mean) / self.deviation
