@@ -12,7 +12,8 @@
 
 /* The bytes of the library's own state: in any feed, and what signal steps, events and a capture
  * add. Where there may be several cores, the two ends of the ring are in separate cache lines. */
-#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#if (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M') || \
+    (defined(__riscv) && __riscv_xlen == 32 && !defined(__linux__))
 #define FEEDLINE_FEED_BYTES 280
 #define FEEDLINE_STEPS_BYTES 240
 #define FEEDLINE_EVENTS_BYTES 144
@@ -26,6 +27,14 @@
 #define FEEDLINE_CAPTURE_BYTES 384
 #define FEEDLINE_SENSORS_BYTES(count) (256 + 768 * (count))
 #define FEEDLINE_PLAN_BYTES 1280
+#endif
+
+/* If DMA fills a ring in cached memory, define FEEDLINE_CACHE_LINE as the bytes of a line, for every
+ * file. The ring then shares no line with the rest of its feed. */
+#ifdef FEEDLINE_CACHE_LINE
+#define FEEDLINE_STARTS_A_LINE __attribute__((aligned(FEEDLINE_CACHE_LINE)))
+#else
+#define FEEDLINE_STARTS_A_LINE
 #endif
 
 /* feedline_push and feedline_advance, with the check of the feed in line, where most of it folds
@@ -714,10 +723,22 @@ feedline_status feedline_push_block(struct feedline_feed *feed, const void *fram
 feedline_status feedline_lend(struct feedline_feed *feed, void **frames, size_t *count);
 
 /**
+ * In the interrupt: lends the `wanted` frames after those that are on loan, for double buffering.
+ *
+ * `*frames` is null and `*count` is 0 unless they are all free. A loan stops at the ring's end, so
+ * make the ring a multiple of `wanted`. `feedline_commit` takes loans back in the order of lending.
+ */
+feedline_status feedline_lend_next(struct feedline_feed *feed,
+                                   size_t wanted,
+                                   void **frames,
+                                   size_t *count);
+
+/**
  * In the interrupt: adds the next `count` frames that were lent, or none if that is too many.
  *
  * A loan may be committed in parts, as when DMA reports each half. If the ring can no longer take
- * the frames, after a push or a fourth waiting gap, they are counted as lost.
+ * the frames, after a push or a fourth waiting gap, they are counted as lost, and so will be
+ * the rest of those on loan.
  */
 feedline_status feedline_commit(struct feedline_feed *feed, size_t count);
 

@@ -74,8 +74,8 @@ typedef struct exercise_feed {
         feedline_feed head;
         uint64_t words[(FEEDLINE_FEED_BYTES + 7) / 8];
     } state;
-    exercise_frame ring[EXERCISE_RING_LEN];
-    exercise_sample storage[EXERCISE_STORAGE_LEN];
+    exercise_frame ring[EXERCISE_RING_LEN] FEEDLINE_STARTS_A_LINE;
+    exercise_sample storage[EXERCISE_STORAGE_LEN] FEEDLINE_STARTS_A_LINE;
 } exercise_feed;
 
 /* What a feed needs besides, to record what it sees for `feedline replay`. */
@@ -186,6 +186,15 @@ static inline feedline_status exercise_push_block(exercise_feed *feed, const exe
 static inline feedline_status exercise_lend(exercise_feed *feed, exercise_frame **frames, size_t *count) {
     void *first = NULL;
     feedline_status status = feedline_lend((feedline_feed *)feed, frames ? &first : NULL, count);
+    if (frames) *frames = (exercise_frame *)first;
+    return status;
+}
+
+static inline feedline_status exercise_lend_next(exercise_feed *feed, size_t wanted,
+        exercise_frame **frames, size_t *count) {
+    void *first = NULL;
+    feedline_status status =
+        feedline_lend_next((feedline_feed *)feed, wanted, frames ? &first : NULL, count);
     if (frames) *frames = (exercise_frame *)first;
     return status;
 }

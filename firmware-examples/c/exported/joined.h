@@ -100,8 +100,8 @@ typedef struct joined_feed {
         feedline_feed head;
         uint64_t words[(FEEDLINE_FEED_BYTES + 7) / 8];
     } state;
-    joined_frame ring[JOINED_RING_LEN];
-    joined_sample storage[JOINED_STORAGE_LEN];
+    joined_frame ring[JOINED_RING_LEN] FEEDLINE_STARTS_A_LINE;
+    joined_sample storage[JOINED_STORAGE_LEN] FEEDLINE_STARTS_A_LINE;
     uint64_t sensors[(FEEDLINE_SENSORS_BYTES(2) + 7
             + 4 * (3 * JOINED_ACC_RING_LEN + 3 * JOINED_GYRO_RING_LEN + 188)) / 8];
 } joined_feed;
@@ -226,6 +226,15 @@ static inline feedline_status joined_push_block(joined_feed *feed, const joined_
 static inline feedline_status joined_lend(joined_feed *feed, joined_frame **frames, size_t *count) {
     void *first = NULL;
     feedline_status status = feedline_lend((feedline_feed *)feed, frames ? &first : NULL, count);
+    if (frames) *frames = (joined_frame *)first;
+    return status;
+}
+
+static inline feedline_status joined_lend_next(joined_feed *feed, size_t wanted,
+        joined_frame **frames, size_t *count) {
+    void *first = NULL;
+    feedline_status status =
+        feedline_lend_next((feedline_feed *)feed, wanted, frames ? &first : NULL, count);
     if (frames) *frames = (joined_frame *)first;
     return status;
 }

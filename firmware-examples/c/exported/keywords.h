@@ -68,8 +68,8 @@ typedef struct keywords_feed {
         feedline_feed head;
         uint64_t words[(FEEDLINE_FEED_BYTES + FEEDLINE_STEPS_BYTES + 4 * KEYWORDS_STEP_WORDS + 7) / 8];
     } state;
-    keywords_frame ring[KEYWORDS_RING_LEN];
-    keywords_sample storage[KEYWORDS_STORAGE_LEN];
+    keywords_frame ring[KEYWORDS_RING_LEN] FEEDLINE_STARTS_A_LINE;
+    keywords_sample storage[KEYWORDS_STORAGE_LEN] FEEDLINE_STARTS_A_LINE;
 } keywords_feed;
 
 /* What a feed needs besides, to record what it sees for `feedline replay`. */
@@ -214,6 +214,15 @@ static inline feedline_status keywords_push_block(keywords_feed *feed, const key
 static inline feedline_status keywords_lend(keywords_feed *feed, keywords_frame **frames, size_t *count) {
     void *first = NULL;
     feedline_status status = feedline_lend((feedline_feed *)feed, frames ? &first : NULL, count);
+    if (frames) *frames = (keywords_frame *)first;
+    return status;
+}
+
+static inline feedline_status keywords_lend_next(keywords_feed *feed, size_t wanted,
+        keywords_frame **frames, size_t *count) {
+    void *first = NULL;
+    feedline_status status =
+        feedline_lend_next((feedline_feed *)feed, wanted, frames ? &first : NULL, count);
     if (frames) *frames = (keywords_frame *)first;
     return status;
 }

@@ -74,8 +74,8 @@ typedef struct watch_feed {
         feedline_feed head;
         uint64_t words[(FEEDLINE_FEED_BYTES + 7) / 8];
     } state;
-    watch_frame ring[WATCH_RING_LEN];
-    watch_sample storage[WATCH_STORAGE_LEN];
+    watch_frame ring[WATCH_RING_LEN] FEEDLINE_STARTS_A_LINE;
+    watch_sample storage[WATCH_STORAGE_LEN] FEEDLINE_STARTS_A_LINE;
 } watch_feed;
 
 /* What a feed needs besides, to record what it sees for `feedline replay`. */
@@ -186,6 +186,15 @@ static inline feedline_status watch_push_block(watch_feed *feed, const watch_fra
 static inline feedline_status watch_lend(watch_feed *feed, watch_frame **frames, size_t *count) {
     void *first = NULL;
     feedline_status status = feedline_lend((feedline_feed *)feed, frames ? &first : NULL, count);
+    if (frames) *frames = (watch_frame *)first;
+    return status;
+}
+
+static inline feedline_status watch_lend_next(watch_feed *feed, size_t wanted,
+        watch_frame **frames, size_t *count) {
+    void *first = NULL;
+    feedline_status status =
+        feedline_lend_next((feedline_feed *)feed, wanted, frames ? &first : NULL, count);
     if (frames) *frames = (watch_frame *)first;
     return status;
 }

@@ -58,7 +58,7 @@ async fn listen(mut microphone: Pdm<'static>, mut tx: Producer<'static, Frame>) 
     let mut buffers = [0u32; BLOCK];
     let push = |block: &[i16; BLOCK]| {
         // What does not fit is counted as lost, and the steps start afresh after it.
-        tx.push_slice(&block.map(|audio| Frame { audio }));
+        tx.push_slice(bytemuck::cast_slice(block));
         PUSHED.signal(());
         SamplerState::Sampled
     };

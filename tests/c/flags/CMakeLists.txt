@@ -12,7 +12,7 @@ target_link_options(core INTERFACE ${flags} -nostdlib -Wl,--gc-sections -T${exam
 target_include_directories(core INTERFACE "${examples}/board" "${examples}/exported")
 
 add_library(inputs INTERFACE)
-target_link_libraries(inputs INTERFACE feedline c gcc)
+target_link_libraries(inputs INTERFACE feedline gcc)
 
 add_executable(strict strict.c "${examples}/board/board.c" "${examples}/exported/watch.c"
                       "${examples}/exported/keywords.c")

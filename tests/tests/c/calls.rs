@@ -130,6 +130,18 @@ fn wrong_arguments_are_refused_and_each_status_has_its_own_words() {
 
 #[test]
 #[ignore = "needs CMake: run tests/run"]
+fn two_loans_can_be_out_in_cache_lines_of_their_own() {
+    let (project, exported) = (Project::with([("", ""); 0]), root("firmware-examples/c/exported"));
+    std::fs::copy(exported.join("watch.h"), project.path("watch.h")).unwrap();
+    succeed(&mut host_program(
+        &project,
+        "cc",
+        &[&root("tests/c/dma.c"), &exported.join("watch.c")],
+    ));
+}
+
+#[test]
+#[ignore = "needs CMake: run tests/run"]
 fn a_header_has_its_models_layout_and_says_when_to_reset_it() {
     let (project, mut sources) = (Project::with([("", ""); 0]), vec![root("tests/c/any_model.c")]);
     for (name, export) in feedline_tests::any_model::exports() {

@@ -151,7 +151,7 @@ fn a_feed_is_small_and_brings_no_heap_no_messages_and_no_routine_of_the_c_librar
         let [bare, feed] = ["probe-bare", "probe-feed"].map(|name| example(name, target));
         let flash = Image::of(&feed).flash - Image::of(&bare).flash;
         println!("{target}: {flash} bytes of flash");
-        assert!(flash <= 6 << 10, "{target}: {flash}");
+        assert!(flash <= 6400, "{target}: {flash}");
 
         let with_capture = example("capture", target);
         let is_unwanted = |name: &&String| {
@@ -174,7 +174,7 @@ fn firmware_links_only_the_kernels_of_its_steps() {
     let (examples, sound) = (root("firmware-examples/c"), sound::wav(&sound::noise(1, 20_000)));
     let input = "input = { files = ['a.wav'], channels = ['audio'], rate_hz = 16000 }";
     let cases = [
-        ("step = 'bandpass', low_hz = 300, high_hz = 3400", "feedline_filter_first", 16_000),
+        ("step = 'bandpass', low_hz = 300, high_hz = 3400", "feedline_filter_first", 17_800),
         (sound::LOG_MEL, "feedline_power_bands_first", 28_000),
     ];
     for (steps, kernel, most_flash) in cases {

@@ -58,7 +58,7 @@ fn the_bundle_claims_the_architectures_that_it_has_and_its_archives_link() {
 
     // The flags of STM32duino's Cortex-M33 boards, and of the ESP32-C3.
     let arm = "arm-none-eabi-gcc -mcpu=cortex-m33 -mfpu=fpv4-sp-d16 -mfloat-abi=hard";
-    let riscv = "riscv64-unknown-elf-gcc -march=rv32imc -mabi=ilp32 --specs=picolibc.specs --oslib=semihost";
+    let riscv = "riscv64-unknown-elf-gcc -march=rv32imc -mabi=ilp32 --specs=picolibc.specs";
     for (compiler, folder) in [(arm, "cortex-m33/fpv4-sp-d16-hard"), (riscv, "esp32c3")] {
         let mut words = compiler.split(' ');
         let mut gcc = Command::new(words.next().unwrap());

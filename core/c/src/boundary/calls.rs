@@ -124,18 +124,45 @@ pub unsafe extern "C" fn feedline_lend(
     count: *mut usize,
 ) -> Status {
     // SAFETY: the caller's contract.
-    attempt(|| unsafe {
-        let (first, slots) = intake(feed)?.lend();
-        check(count)?;
+    unsafe { lend(feed, None, frames, count) }.into()
+}
+
+/// In the interrupt: lends the `wanted` frames after those that are on loan, for double buffering.
+///
+/// `*frames` is null and `*count` is 0 unless they are all free. A loan stops at the ring's end, so
+/// make the ring a multiple of `wanted`. `feedline_commit` takes loans back in the order of lending.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn feedline_lend_next(
+    feed: *mut Handle,
+    wanted: usize,
+    frames: *mut *mut c_void,
+    count: *mut usize,
+) -> Status {
+    // SAFETY: the caller's contract.
+    unsafe { lend(feed, Some(wanted), frames, count) }.into()
+}
+
+unsafe fn lend(
+    feed: *mut Handle,
+    next: Option<usize>,
+    frames: *mut *mut c_void,
+    count: *mut usize,
+) -> Result<(), Status> {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let intake = intake(feed)?;
+        check(count).and(check(frames))?;
+        let (first, slots) = intake.lend(next);
         give(frames, first)?;
         give(count, slots / Handle::open(feed)?.slots_per_frame)
-    })
+    }
 }
 
 /// In the interrupt: adds the next `count` frames that were lent, or none if that is too many.
 ///
 /// A loan may be committed in parts, as when DMA reports each half. If the ring can no longer take
-/// the frames, after a push or a fourth waiting gap, they are counted as lost.
+/// the frames, after a push or a fourth waiting gap, they are counted as lost, and so will be
+/// the rest of those on loan.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn feedline_commit(feed: *mut Handle, count: usize) -> Status {
     // SAFETY: the caller's contract.

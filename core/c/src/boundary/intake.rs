@@ -4,7 +4,7 @@ use core::ffi::c_void;
 use core::num::NonZero;
 use core::ptr;
 
-use feedline_core::queue::ring::Producer;
+use feedline_core::queue::ring::{Loans, Producer};
 
 use super::memory::list;
 use crate::layout::Layout;
@@ -12,8 +12,9 @@ use crate::status::Status;
 
 pub trait Intake {
     unsafe fn push_block(&mut self, frames: *const c_void, count: usize) -> Status;
-    /// The first free slot, and how many follow it in one piece.
-    fn lend(&mut self) -> (*mut c_void, usize);
+    /// The first slot and the length of a loan: of the `next` frames after those that are on loan,
+    /// or else of all that are free in one piece.
+    fn lend(&mut self, next: Option<usize>) -> (*mut c_void, usize);
     fn commit(&mut self, frames: usize) -> Status;
     fn lose(&mut self, frames: u32);
 }
@@ -21,13 +22,12 @@ pub trait Intake {
 pub struct Typed<F: Layout + ?Sized> {
     pub ring: Producer<'static, F::Slot>,
     pub channels: NonZero<usize>,
-    /// What is left of the latest loan. The pointer is only compared.
-    loan: (*const F::Slot, usize),
+    loans: Loans,
 }
 
 impl<F: Layout + ?Sized> Typed<F> {
     pub fn new(ring: Producer<'static, F::Slot>, channels: NonZero<usize>) -> Self {
-        Self { ring, channels, loan: (ptr::null(), 0) }
+        Self { ring, channels, loans: Loans::default() }
     }
 
     #[inline(always)]
@@ -57,24 +57,24 @@ impl<F: Layout + ?Sized> Intake for Typed<F> {
         }
     }
 
-    fn lend(&mut self) -> (*mut c_void, usize) {
-        let mut slots = self.ring.lend();
-        self.loan = (slots.as_ptr(), slots.len());
-        (slots.as_mut_ptr().cast(), slots.len())
+    fn lend(&mut self, next: Option<usize>) -> (*mut c_void, usize) {
+        let slots = match next.map(|frames| frames.saturating_mul(self.slots_per_frame().get())) {
+            Some(len) => self.loans.lend(&self.ring, len),
+            None => Some(self.loans.lend_afresh(&mut self.ring)),
+        };
+        slots.map_or((ptr::null_mut(), 0), |slots| (slots.as_ptr().cast(), slots.len()))
     }
 
     fn commit(&mut self, frames: usize) -> Status {
-        let (first, lent) = self.loan;
         let slots = frames.saturating_mul(self.slots_per_frame().get());
-        let Some(left) = lent.checked_sub(slots) else { return Status::Short };
-        self.loan = (first.wrapping_add(slots), left);
-        // Since the loan, a push may have taken its slots, or a loss have filled the list of gaps.
-        let vacant = self.ring.lend();
-        if slots == 0 || vacant.as_ptr() == first && vacant.commit(slots).is_ok() {
-            return Status::Ok;
+        match self.loans.commit(&mut self.ring, slots) {
+            Ok(true) => Status::Ok,
+            Ok(false) => {
+                self.ring.lose(frames as u32);
+                Status::Full
+            }
+            Err(_) => Status::Short,
         }
-        self.ring.lose(frames as u32);
-        Status::Full
     }
 
     fn lose(&mut self, frames: u32) {

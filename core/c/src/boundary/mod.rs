@@ -7,6 +7,8 @@
 
 #![allow(clippy::missing_safety_doc, reason = "the contract above is the same for every call")]
 
+#[cfg(all(target_arch = "arm", target_os = "none"))]
+mod aeabi;
 mod calls;
 mod handle;
 mod intake;
@@ -27,7 +29,12 @@ fn stop(_: &core::panic::PanicInfo<'_>) -> ! {
     unsafe {
         core::arch::asm!("udf #0", options(noreturn, nomem, nostack))
     }
-    #[cfg(not(all(target_arch = "arm", target_os = "none")))]
+    #[cfg(all(target_arch = "riscv32", target_os = "none"))]
+    // SAFETY: as above.
+    unsafe {
+        core::arch::asm!("unimp", options(noreturn, nomem, nostack))
+    }
+    #[cfg(not(all(any(target_arch = "arm", target_arch = "riscv32"), target_os = "none")))]
     {
         unsafe extern "C" {
             safe fn abort() -> !;
