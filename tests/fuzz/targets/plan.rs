@@ -36,7 +36,7 @@ const RECIPES: [&str; 5] = [
     "window = { size = 4, hop = 2 }",
     "window = { size = 4, hop = 9 }\nsignal = [{ step = 'lowpass', cutoff_hz = 5 }, { step = 'decimate', by = 2 }]",
     "window = { size = 4 }\ntrigger = { channels = ['x'], above = 3, before = 1, hold = 2 }",
-    "window = { size = 2, hop = 1 }\nsignal = [{ step = 'log_mel', size = 16, hop = 8, bands = 2, low_hz = 1 }]
+    "window = { size = 2, hop = 1 }\nsignal = [{ step = 'log_mel', size = 16, hop = 8, bands = 2, low_hz = 1, high_hz = 24 }]
      detect = { classes = [1], average = 3, threshold = 0.5, hold_s = 0.1 }",
     "window = { size = 4, hop = 2 } # joined",
 ];
