@@ -65,11 +65,10 @@ pub(in crate::build) fn find_leaks(sets: &[Readings<'_>]) -> Result<Vec<Finding>
     let bit_of = |hash: u64| (hash >> 16) as usize % bits;
     let mut may_be_mark = vec![0u64; bits / 64];
     marks.keys().for_each(|&hash| may_be_mark[bit_of(hash) / 64] |= 1 << (bit_of(hash) % 64));
-    for_each_hash(sets, |recording, source, hash, _| {
-        let bit = bit_of(hash);
-        if may_be_mark[bit / 64] >> (bit % 64) & 1 == 1
-            && let Some(mark) = marks.get_mut(&hash)
-        {
+    let passes = |hash: &&u64| may_be_mark[bit_of(**hash) / 64] >> (bit_of(**hash) % 64) & 1 == 1;
+    for_each_hash(sets, |recording, source, hashes, _| {
+        for hash in hashes.iter().filter(passes) {
+            let Some(mark) = marks.get_mut(hash) else { continue };
             mark.sources[source.split as usize].get_or_insert(source);
             let recording = (source.set, recording);
             mark.latest =
@@ -110,25 +109,26 @@ pub(in crate::build) fn find_leaks(sets: &[Readings<'_>]) -> Result<Vec<Finding>
 fn choose_marks(sets: &[Readings<'_>]) -> Result<HashMap<u64, Mark>> {
     let widest = sets.iter().map(|set| set.rows.rows()).sum::<u64>() / MARKS_IN_ALL;
     let (mut marks, mut current, mut due) = (HashMap::new(), None, 0);
-    for_each_hash(sets, |recording, Source { set, .. }, hash, is_whole| {
+    for_each_hash(sets, |recording, Source { set, .. }, hashes, is_whole| {
         due = if current.replace((set, recording)) == Some((set, recording)) { due } else { 0 };
-        if is_whole || due == 0 {
+        let len = sets[usize::from(set)].rows.recording_lens[recording];
+        let apart = (len.saturating_sub(READINGS_HASHED as u64) / MARKS_PER_RECORDING).min(widest);
+        due = if is_whole { 0 } else { due };
+        while let Some(&hash) = hashes.get(due) {
             marks.insert(hash, Mark { is_whole, ..Mark::default() });
-            let len = sets[usize::from(set)].rows.recording_lens[recording];
-            let hashes = len.saturating_sub(READINGS_HASHED as u64);
-            due = (hashes / MARKS_PER_RECORDING).min(widest);
-        } else {
-            due -= 1;
+            due += 1 + apart as usize;
         }
+        due -= hashes.len();
     })?;
     Ok(marks)
 }
 
-/// Calls `visit` with the recording, source and hash of each run of rows that is telling, and with
-/// those of each whole recording that is, saying which it is.
+/// Calls `visit` with the recording, source and hashes of the runs of rows that are telling, and
+/// with those of each whole recording that is, saying which it is. Many hashes come at once, so
+/// that looking up one need not wait for the memory of the last.
 fn for_each_hash(
     sets: &[Readings<'_>],
-    mut visit: impl FnMut(usize, Source, u64, bool),
+    mut visit: impl FnMut(usize, Source, &[u64], bool),
 ) -> Result<()> {
     (0..).zip(sets).try_for_each(|(set, readings)| for_each_hash_in(set, readings, &mut visit))
 }
@@ -136,10 +136,10 @@ fn for_each_hash(
 fn for_each_hash_in(
     set: u8,
     Readings { rows, tally, .. }: &Readings<'_>,
-    mut visit: impl FnMut(usize, Source, u64, bool),
+    mut visit: impl FnMut(usize, Source, &[u64], bool),
 ) -> Result<()> {
     let (mut recent, mut whole, mut rows_left) = (Recent::default(), Whole::default(), 0);
-    let mut split = Split::Train;
+    let (mut split, mut hashes) = (Split::Train, Vec::new());
     rows.for_each(|recording, stretch| {
         let source =
             Source { set, log: stretch.log, subject: stretch.subject, split: stretch.split };
@@ -173,12 +173,14 @@ fn for_each_hash_in(
             whole.lively_readings += if is_lively { width } else { 0 };
             // Silence and a sensor at rest repeat themselves by chance.
             if recent.len == span && 2 * recent.lively_count >= span {
-                visit(recording, source, recent.hash.wrapping_mul(MIXER), false);
+                hashes.push(recent.hash.wrapping_mul(MIXER));
             }
         }
+        visit(recording, source, &hashes, false);
+        hashes.clear();
         rows_left -= stretch.rows as u64;
         if rows_left == 0 && whole.lively_readings >= READINGS_HASHED / 4 {
-            visit(recording, source, whole.hash, true);
+            visit(recording, source, &[whole.hash], true);
         }
         Ok(())
     })
