@@ -3,7 +3,8 @@
     target/tools/venv/bin/python tests/python/bench_loader.py [--alone] [WORKLOAD]...
 
 The files and settings are those of tests/benches/loader.rs. Each contender has a process of its
-own, and runs three rounds of five epochs, of which the best counts. Python and Rust take turns.
+own for each round of five epochs, of which the best counts. Python and Rust take turns to go first,
+and the medians of their rounds are given.
 `--alone` leaves the peers out.
 """
 
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).resolve().parents[2]
 TORCH_PYTHON = ROOT / "target/tools/torch/bin/python"
@@ -27,6 +29,7 @@ FEATURES = {
 }
 OURS = ["feedline", "feedline, mapped"]
 ROUNDS = 3
+OUR_ROUNDS = 8
 EPOCHS = 5
 
 
@@ -97,19 +100,20 @@ def main(workloads, with_peers):
             if with_peers:
                 script = ROOT / "tests/tensorflow/loader_bench.py"
                 job = [workload, folder, RECORDS[workload], EPOCHS]
-                peer = min(seconds(sys.executable, script, *job) for _ in range(ROUNDS))
+                peer = median(seconds(sys.executable, script, *job) for _ in range(ROUNDS))
                 print(f"{workload:8} {'tf.data':17} {peer:.3f} s")
             if with_peers and workload == "dense":
                 job = ["--contend", "tfrecord", workload, folder]
-                package = min(seconds(TORCH_PYTHON, __file__, *job) for _ in range(ROUNDS))
+                package = median(seconds(TORCH_PYTHON, __file__, *job) for _ in range(ROUNDS))
                 print(f"{workload:8} {'tfrecord package':17} {package:.3f} s")
             for contender in OURS:
                 job = ["--contend", contender, workload, folder]
-                rounds = [
-                    (seconds(sys.executable, __file__, *job), seconds(rust, *job))
-                    for _ in range(ROUNDS)
-                ]
-                ours, in_rust = map(min, zip(*rounds, strict=True))
+                programs = {"python": [sys.executable, __file__], "rust": [rust]}
+                times = {name: [] for name in programs}
+                for turn in range(OUR_ROUNDS):
+                    for name in sorted(programs, reverse=turn % 2 == 1):
+                        times[name].append(seconds(*programs[name], *job))
+                ours, in_rust = map(median, times.values())
                 ratio = f", {peer / ours:.1f}x tf.data" if peer else ""
                 beside = f"{ours / in_rust - 1:+.0%} on Rust's {in_rust:.3f} s{ratio}"
                 print(f"{workload:8} {contender:17} {ours:.3f} s, {beside}", flush=True)

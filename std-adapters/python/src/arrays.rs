@@ -4,13 +4,13 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::ptr;
 
 use feedline::loader::{Array, Batch};
 use feedline::tensor::{DType, Strings, Values};
-use numpy::ndarray::{ArrayView1, ArrayViewD};
-use numpy::{Element, PyArray1, PyArrayDescr, PyArrayDyn, PyArrayMethods};
+use numpy::npyffi::{self, PY_ARRAY_API};
+use numpy::{Element, PyArray1, PyArrayDescr, PyArrayDescrMethods, PyArrayMethods, dtype};
 use pyo3::exceptions::PyMemoryError;
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyString};
 
@@ -89,7 +89,8 @@ fn copy<'py, T: Element>(
     values: &[T],
     dims: &[usize],
 ) -> PyResult<Bound<'py, PyAny>> {
-    Ok(PyArray1::from_slice(py, values).reshape(dims)?.into_any())
+    let flat = PyArray1::from_slice(py, values);
+    Ok(if dims.len() == 1 { flat.into_any() } else { flat.reshape(dims)?.into_any() })
 }
 
 /// # Safety
@@ -102,35 +103,30 @@ unsafe fn to_numpy<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let (py, view) = (storage.py(), array.view());
     let (values, shape) = (view.values(), view.shape());
-    let dims = shape.dims();
-    match values.dtype() {
+    let (dims, mut owner) = (shape.dims(), storage.clone().into_any());
+    let (data, dtype): (*const u8, _) = match values.dtype() {
         DType::I64 if array.borrowed().is_none() => {
-            copy(py, values.as_slice::<i64>().map_err(raise)?, dims)
+            return copy(py, values.as_slice::<i64>().map_err(raise)?, dims);
         }
-        // SAFETY: the values are borrowed from the batch.
-        DType::I64 => unsafe { lend(values.as_slice::<i64>().map_err(raise)?, dims, storage) },
-        // SAFETY: as above, since only integers are ever computed.
-        DType::F32 => unsafe { lend(values.as_slice::<f32>().map_err(raise)?, dims, storage) },
+        DType::I64 => (values.as_slice::<i64>().map_err(raise)?.as_ptr().cast(), dtype::<i64>(py)),
+        DType::F32 => (values.as_slice::<f32>().map_err(raise)?.as_ptr().cast(), dtype::<f32>(py)),
         // Copied, since Python could write a byte that is not a valid `bool` into shared memory.
-        DType::Bool => copy(py, values.as_slice::<bool>().map_err(raise)?, dims),
+        DType::Bool => return copy(py, values.as_slice::<bool>().map_err(raise)?, dims),
         _ => {
             let strings = values.as_strings().map_err(raise)?;
             let width = strings.items().map(<[u8]>::len).fold(1, usize::max);
-            let bytes = if strings.len().checked_mul(width) == Some(strings.bytes().len()) {
-                // SAFETY: as above.
-                unsafe { lend(strings.bytes(), &[strings.len() * width], storage) }?
-            } else {
-                PyArray1::from_vec(py, widen(strings, width)?).into_any()
-            };
-            let flat =
-                bytes.call_method1(intern!(py, "view"), (reused.string_type(py, width)?,))?;
-            if dims.len() == 1 {
-                Ok(flat)
-            } else {
-                flat.call_method1(intern!(py, "reshape"), (dims,))
+            let mut data = strings.bytes().as_ptr();
+            if strings.len().checked_mul(width) != Some(strings.bytes().len()) {
+                let widened = PyArray1::from_vec(py, widen(strings, width)?);
+                (data, owner) = (widened.data().cast_const(), widened.into_any());
             }
+            (data, reused.string_type(py, width)?.bind(py).clone())
         }
-    }
+    };
+    // SAFETY: only integers are ever computed, so `data` is in `widened` or in the batch, whose
+    // buffers do not move until it is dropped. Python may write to them: nothing here reads the
+    // batch once its dict is made, and the loader empties buffers before it uses them again.
+    unsafe { lend(owner, data, dtype, dims) }
 }
 
 /// NumPy's strings all have one `width`, and are filled up with zeros.
@@ -158,26 +154,38 @@ fn widen(strings: Strings<'_>, width: usize) -> PyResult<Vec<u8>> {
     Ok(bytes)
 }
 
+/// An array that keeps `owner` alive. The numpy crate's way goes through a view with strides, and
+/// has no type for strings, which is slow for a table's dozens of small arrays.
+///
 /// # Safety
 ///
-/// `values` must lie in the batch in `storage`, and every bit pattern must be a `T`.
-unsafe fn lend<'py, T: Element>(
-    values: &[T],
+/// For as long as `owner` lives, `data` must be a writable array of `dims`, in C order, and every
+/// bit pattern must be a `dtype`.
+unsafe fn lend<'py>(
+    owner: Bound<'py, PyAny>,
+    data: *const u8,
+    dtype: Bound<'py, PyArrayDescr>,
     dims: &[usize],
-    storage: &Bound<'py, Storage>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let base = storage.clone().into_any();
-    // SAFETY: the array keeps `storage` alive, and a batch's buffers do not move until it is
-    // dropped. Python may write to them: nothing here reads the batch once its dict is made, and
-    // the loader empties buffers before it uses them again.
-    Ok(unsafe {
-        match dims {
-            // A table has dozens of vectors, and a view of known rank is quicker to make.
-            [_] => PyArray1::borrow_from_array(&ArrayView1::from(values), base).into_any(),
-            _ => {
-                let view = ArrayViewD::from_shape(dims, values).expect("the values fill the shape");
-                PyArrayDyn::borrow_from_array(&view, base).into_any()
-            }
+    let py = owner.py();
+    // SAFETY: NumPy only reads `dims`, which are at most `isize::MAX` in any dense tensor. The two
+    // calls take over the references to `dtype` and `owner`, even if they fail.
+    unsafe {
+        let array = PY_ARRAY_API.PyArray_NewFromDescr(
+            py,
+            npyffi::get_type_object(py, npyffi::NpyTypes::PyArray_Type),
+            dtype.into_dtype_ptr(),
+            dims.len() as _,
+            dims.as_ptr().cast_mut().cast(),
+            ptr::null_mut(),
+            data.cast_mut().cast(),
+            npyffi::NPY_ARRAY_WRITEABLE,
+            ptr::null_mut(),
+        );
+        let array = Bound::from_owned_ptr_or_err(py, array)?;
+        match PY_ARRAY_API.PyArray_SetBaseObject(py, array.as_ptr().cast(), owner.into_ptr()) {
+            0 => Ok(array),
+            _ => Err(PyErr::fetch(py)),
         }
-    })
+    }
 }
