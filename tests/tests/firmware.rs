@@ -195,6 +195,16 @@ fn bench_counts_far_fewer_instructions_than_the_baseline() {
     }
 }
 
+// Instruction counts under QEMU are the same in every run, so these are not timings.
+#[test]
+#[ignore = "needs QEMU: run tests/run"]
+fn a_trigger_and_a_detector_take_few_instructions() {
+    let log = firmware::run("probe-events", M4);
+    let (trigger, windows) = (numbers(&log, "trigger"), numbers(&log, "windows"));
+    assert!(trigger.len() == 2 && trigger.iter().all(|&count| count <= 64), "{log}");
+    assert!(windows[0] > 10 && numbers(&log, "detector")[0] <= 400, "{log}");
+}
+
 #[test]
 #[ignore = "needs the Cortex-M targets: run tests/run"]
 fn ring_scaling_and_window_are_small_and_a_push_cannot_panic() {

@@ -18,9 +18,9 @@ mod trigger;
 pub use detector::{DetectError, Detector, Score};
 #[doc(hidden)]
 pub use detector::{History, Hold, Leader, Scores};
-#[doc(hidden)]
-pub use trigger::Gate;
 pub use trigger::Trigger;
+#[doc(hidden)]
+pub use trigger::{Gate, Levels};
 
 /// A word of state. It is bytes, so that it can lie anywhere in a feed's storage.
 #[doc(hidden)]

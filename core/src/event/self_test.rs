@@ -29,8 +29,9 @@ impl Events<'_> {
             if let Some(trigger) = &self.trigger {
                 // Values of every size, so that some rows fire and some do not.
                 let value = || R::from_count((draw() >> 16) as i16 >> (round % 16));
-                let level = trigger.level(trigger.width(), core::iter::repeat_with(value));
-                gate.take(trigger, queue, trigger.fires_at(level));
+                let level =
+                    trigger.levels().of(core::iter::repeat_with(value).take(trigger.width()));
+                gate.take(trigger, queue, trigger.levels().fire_at(level));
                 digest = digest.with((level ^ level >> 32) as i32).with(gate.due as i32);
             }
             if let Some(detector) = &self.detector

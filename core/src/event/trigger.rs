@@ -1,7 +1,6 @@
 //! Which rows start a window, and with which rows those windows end.
 
 use super::{Word, get};
-use crate::buffer::Buffer;
 use crate::dsp::arithmetic::keep_rolled;
 use crate::plan::digest::Digest;
 use crate::window::{Reading, Scale};
@@ -18,13 +17,22 @@ const MAX_ROWS: u32 = 1 << 24;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Trigger<'a> {
     words: &'a [i32],
-    weights: &'a [i32],
-    least: u64,
-    greatest: u64,
+    levels: Levels<'a>,
     before: u32,
     onward: u32,
     hold: u32,
     takes_counts: bool,
+}
+
+/// The part of a trigger that every row needs: which rows fire.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Levels<'a> {
+    /// Without the zeros at their end, which would cost time and add nothing.
+    weights: &'a [i32],
+    least: u64,
+    /// The greatest level that fires, less the least.
+    reach: u64,
 }
 
 impl<'a> Trigger<'a> {
@@ -36,8 +44,16 @@ impl<'a> Trigger<'a> {
         if before >= MAX_ROWS || onward == 0 || onward > MAX_ROWS || hold == 0 {
             return None;
         }
-        let (least, greatest, takes_counts) = (joined(a, b), joined(c, d), takes_counts != 0);
-        Some(Self { words, weights, least, greatest, before, onward, hold, takes_counts })
+        let (least, takes_counts) = (joined(a, b), takes_counts != 0);
+        let Some(reach) = joined(c, d).checked_sub(least) else { return None };
+        let mut weights = weights;
+        while let [others @ .., 0] = weights
+            && !others.is_empty()
+        {
+            weights = others;
+        }
+        let levels = Levels { weights, least, reach };
+        Some(Self { words, levels, before, onward, hold, takes_counts })
     }
 
     /// The rows of a window that come before the one that fires.
@@ -62,39 +78,13 @@ impl<'a> Trigger<'a> {
 
     /// The values in a row.
     pub const fn width(&self) -> usize {
-        self.weights.len()
+        self.words.len() - 8
     }
 
-    /// The level of a row of `width` values, which must be [`width`](Self::width).
-    ///
-    /// That of floats is the bits of their sum, since those are in the same order as the sums.
+    /// Which rows fire.
     #[doc(hidden)]
-    #[inline(always)]
-    pub fn level<R: Reading>(&self, width: usize, row: impl IntoIterator<Item = R>) -> u64 {
-        // Slicing by a constant count is what lets the loop unroll.
-        let terms = row.into_iter().zip(&self.weights[..width]);
-        if R::IS_COUNTS {
-            return terms.fold(0u64, |sum, (value, &weight)| {
-                let count = i32::from(value.to_counts(&Scale::IDENTITY));
-                sum.wrapping_add(u64::from((count * count) as u32) * u64::from(weight as u32))
-            });
-        }
-        let chosen = terms.filter(|&(_, &weight)| weight != 0);
-        let units = chosen.map(|(value, _)| value.to_float(&Scale::IDENTITY));
-        units.fold(0f32, |sum, units| sum + units * units).to_bits().into()
-    }
-
-    /// Whether a row of this level fires, if any row can.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn fires_at(&self, level: u64) -> bool {
-        self.least <= level && level <= self.greatest
-    }
-
-    /// A measure of `level` that is greater for a row that fires more clearly.
-    #[doc(hidden)]
-    pub fn strength(&self, level: u64) -> u64 {
-        if self.least == 0 { !level } else { level }
+    pub const fn levels(&self) -> Levels<'a> {
+        self.levels
     }
 
     /// The words that a [`Gate`] needs for the windows that are open beside the oldest.
@@ -105,6 +95,41 @@ impl<'a> Trigger<'a> {
 
     pub(super) fn digest(&self) -> u32 {
         Digest::of(self.words).0
+    }
+}
+
+impl Levels<'_> {
+    /// Whether these are a trigger's. The default are none's.
+    #[inline(always)]
+    pub(crate) fn are_set(&self) -> bool {
+        !self.weights.is_empty()
+    }
+
+    /// The level of `row`. That of floats is the bits of their sum, which are in the sums' order.
+    #[inline(always)]
+    pub fn of<R: Reading>(&self, row: impl IntoIterator<Item = R>) -> u64 {
+        let terms = row.into_iter().zip(self.weights);
+        if R::IS_COUNTS {
+            return terms.fold(0u64, |sum, (value, &weight)| {
+                keep_rolled();
+                let count = i32::from(value.to_counts(&Scale::IDENTITY));
+                sum.wrapping_add(u64::from((count * count) as u32) * u64::from(weight as u32))
+            });
+        }
+        let chosen = terms.filter(|&(_, &weight)| weight != 0);
+        let units = chosen.map(|(value, _)| value.to_float(&Scale::IDENTITY));
+        units.fold(0f32, |sum, units| sum + units * units).to_bits().into()
+    }
+
+    /// Whether a row of this level fires, if any row can.
+    #[inline(always)]
+    pub fn fire_at(&self, level: u64) -> bool {
+        level.wrapping_sub(self.least) <= self.reach
+    }
+
+    /// A measure of `level` that is greater for a row that fires more clearly.
+    pub fn strength(&self, level: u64) -> u64 {
+        if self.least == 0 { !level } else { level }
     }
 }
 
@@ -133,42 +158,31 @@ impl Gate {
     pub const IDLE: Self = Self { wait: 0, due: 0, queued: 0 };
 
     /// Takes a row, and says whether a window ends with it. `queue` has [`Trigger::queue_len`] words.
-    #[inline(always)]
-    pub fn take(
-        &mut self,
-        trigger: &Trigger<'_>,
-        queue: &mut (impl Buffer<Item = Word> + ?Sized),
-        fires: bool,
-    ) -> bool {
-        if self.wait > 0 {
-            self.wait -= 1;
-        } else if fires {
-            core::hint::cold_path();
-            self.open(trigger, queue.slots_mut());
+    pub fn take(&mut self, trigger: &Trigger<'_>, queue: &mut [Word], fires: bool) -> bool {
+        if fires && self.wait == 0 {
+            self.open(trigger, queue);
         }
-        match self.due {
-            0 => false,
-            1 => {
-                core::hint::cold_path();
-                self.close(queue.slots_mut());
-                true
-            }
-            _ => {
-                self.due -= 1;
-                false
-            }
+        self.pass(1, queue)
+    }
+
+    /// Takes `rows` rows that open no window, and says whether one ends with them.
+    pub(crate) fn pass(&mut self, rows: u32, queue: &mut [Word]) -> bool {
+        let has_ended = self.due > 0 && rows >= self.due;
+        (self.wait, self.due) = (self.wait.saturating_sub(rows), self.due.saturating_sub(rows));
+        if has_ended {
+            self.close(queue);
         }
+        has_ended
     }
 
     /// The fewest rows with which the next window can end.
-    #[inline(always)]
     pub(crate) fn soonest(&self, trigger: &Trigger<'_>) -> usize {
         (if self.due > 0 { self.due.min(trigger.onward) } else { trigger.onward }) as usize
     }
 
-    #[inline(never)]
-    fn open(&mut self, trigger: &Trigger<'_>, queue: &mut [Word]) {
-        self.wait = trigger.hold - 1;
+    /// Opens a window for the next row, which fires.
+    pub(crate) fn open(&mut self, trigger: &Trigger<'_>, queue: &mut [Word]) {
+        self.wait = trigger.hold;
         if self.due == 0 {
             self.due = trigger.onward;
         } else if let Some([earlier @ .., newest]) = queue.get_mut(..=self.queued as usize) {
@@ -182,7 +196,6 @@ impl Gate {
         }
     }
 
-    #[inline(never)]
     fn close(&mut self, queue: &mut [Word]) {
         let mut next = [0; 4];
         // Each word moves up by one, and the first comes out.

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use crate::buffer::{Buffer, TooSmall};
-use crate::event::{DetectError, Events, Gate, History, Hold, Scores, Trigger, Word};
+use crate::event::{DetectError, Events, Gate, History, Hold, Levels, Scores, Trigger, Word};
 use crate::window::{ChannelCount, Reading, Windows};
 use crate::wire::{Cursor, RestoreError, Sink};
 
@@ -65,10 +65,8 @@ impl<B: Buffer, const EVENTS: usize> Buffer for Storage<B, EVENTS> {
     }
 }
 
-/// The words that were set aside. They are found only when they are used, which is seldom.
-struct Words<'s, B, const EVENTS: usize>(&'s mut Storage<B, EVENTS>);
-
 impl<B: Buffer<Item: Pod>, const EVENTS: usize> Storage<B, EVENTS> {
+    /// The words that were set aside.
     fn words(&self) -> &[Word] {
         bytemuck::cast_slice(&self.all.slots()[self.slots().len()..])
     }
@@ -79,23 +77,17 @@ impl<B: Buffer<Item: Pod>, const EVENTS: usize> Storage<B, EVENTS> {
     }
 }
 
-impl<B: Buffer<Item: Pod>, const EVENTS: usize> Buffer for Words<'_, B, EVENTS> {
-    type Item = Word;
-
-    fn slots(&self) -> &[Word] {
-        self.0.words()
-    }
-
-    fn slots_mut(&mut self) -> &mut [Word] {
-        self.0.words_mut()
-    }
-}
-
 /// The state of a feed's events, apart from their words.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Watch<'a> {
     events: &'a Events<'a>,
+    /// Those of any trigger. Each row reaches them sooner here.
+    pub levels: Levels<'a>,
     gate: Gate,
+    /// The rows that the gate has not been told of. Most rows need only be counted here.
+    untold: u32,
+    /// Whether there are no signal steps, so that those rows are time for the hold too.
+    rows_are_frames: bool,
     history: History,
     pub hold: Hold,
     /// Whether the detector has had the scores of the current window.
@@ -106,47 +98,87 @@ pub(super) struct Watch<'a> {
 type Cut<B, C, const EVENTS: usize> = Windows<Storage<B, EVENTS>, C>;
 
 impl<'a> Watch<'a> {
-    pub fn new(events: &'a Events<'a>) -> Self {
+    pub fn new(events: &'a Events<'a>, rows_are_frames: bool) -> Self {
         let gate = events.trigger().map_or(Gate::IDLE, Gate::new);
-        Self { events, gate, history: History::default(), hold: Hold(0), is_scored: false }
+        let (history, hold) = Default::default();
+        let levels = events.trigger().map(Trigger::levels).unwrap_or_default();
+        Self { events, levels, gate, untold: 0, rows_are_frames, history, hold, is_scored: false }
     }
 
-    #[inline(always)]
-    pub fn trigger(&self) -> Option<&'a Trigger<'a>> {
+    fn trigger(&self) -> Option<&'a Trigger<'a>> {
         self.events.trigger()
     }
 
     /// All starts afresh but the hold, which goes by time.
     pub fn gap(&mut self, lost: u32) {
-        self.hold.pass(lost);
-        *self = Self { hold: self.hold, ..Self::new(self.events) };
+        self.hold.pass(lost.saturating_add(self.untold * u32::from(self.rows_are_frames)));
+        *self = Self { hold: self.hold, ..Self::new(self.events, self.rows_are_frames) };
     }
 
     pub fn restart(&mut self) {
-        *self = Self::new(self.events);
+        *self = Self::new(self.events, self.rows_are_frames);
     }
 
-    /// Takes the level of each row that has just gone into `windows`. Unless a triggered window ends
-    /// with the last, it moves the partial window on, to where the next one may end.
+    /// Takes whether each of the rows that have just gone into `windows` `fires`. Afterwards, those
+    /// have a whole window only if a triggered one ends with the last row.
     #[inline(always)]
     pub fn follow<B: Buffer<Item: Pod>, C: ChannelCount, const EVENTS: usize>(
         &mut self,
-        trigger: &Trigger<'_>,
         windows: &mut Cut<B, C, EVENTS>,
-        levels: impl Iterator<Item = u64>,
+        fires: impl Iterator<Item = bool>,
     ) {
-        let (mut queue, mut has_ended) = (Words(windows.storage_mut()), false);
-        for level in levels {
-            has_ended = self.gate.take(trigger, &mut queue, trigger.fires_at(level));
+        let mut has_opened = false;
+        for fires in fires {
+            if fires && self.untold >= self.gate.wait {
+                self.open(windows.storage_mut());
+                has_opened = true;
+            }
+            self.untold += 1;
         }
-        if !has_ended {
+        if has_opened || windows.is_whole() {
+            self.settle(windows);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn open<B: Buffer<Item: Pod>, const EVENTS: usize>(
+        &mut self,
+        storage: &mut Storage<B, EVENTS>,
+    ) {
+        let (Some(trigger), queue) = (self.trigger(), storage.words_mut()) else { return };
+        self.tell_gate(queue);
+        self.gate.open(trigger, queue);
+    }
+
+    /// Moves the partial window on to where the next triggered one may end, unless one ends here.
+    #[cold]
+    #[inline(never)]
+    fn settle<B: Buffer<Item: Pod>, C: ChannelCount, const EVENTS: usize>(
+        &mut self,
+        windows: &mut Cut<B, C, EVENTS>,
+    ) {
+        let has_ended = self.tell_gate(windows.storage_mut().words_mut());
+        if let Some(trigger) = self.trigger().filter(|_| !has_ended) {
             windows.put_off_to(self.gate.soonest(trigger));
         }
     }
 
-    /// The rows from the end of the current window to the soonest end of the next, with a trigger.
+    /// Says whether a window ends with the rows that the gate had not been told of.
+    fn tell_gate(&mut self, queue: &mut [Word]) -> bool {
+        let rows = core::mem::take(&mut self.untold);
+        self.hold.pass(if self.rows_are_frames { rows } else { 0 });
+        self.gate.pass(rows, queue)
+    }
+
+    /// With a trigger, the fewest rows with which another window can end.
     pub fn rows_to_next(&self) -> Option<usize> {
-        self.trigger().map(|trigger| self.gate.soonest(trigger))
+        let trigger = self.trigger()?;
+        let to_fire = self.gate.wait.saturating_sub(self.untold) as usize;
+        Some(match self.gate.due {
+            0 => to_fire.saturating_add(trigger.onward()),
+            due => due.saturating_sub(self.untold).max(1) as usize,
+        })
     }
 
     /// Moves on from the current window, of which there must be one.
@@ -156,8 +188,8 @@ impl<'a> Watch<'a> {
         windows: &mut Cut<B, C, EVENTS>,
     ) {
         self.is_scored = false;
-        match self.rows_to_next() {
-            Some(rows) => windows.leave_for(rows),
+        match self.trigger() {
+            Some(trigger) => windows.leave_for(self.gate.soonest(trigger)),
             None => windows.leave_window(),
         }
     }
@@ -195,7 +227,7 @@ impl<'a> Watch<'a> {
         sink: &mut S,
     ) -> Result<(), S::Error> {
         let (Gate { wait, due, queued }, History { len, next }) = (self.gate, self.history);
-        let state = [wait, due, queued, len, next, self.hold.0, self.is_scored.into()];
+        let state = [wait, due, queued, self.untold, len, next, self.hold.0, self.is_scored.into()];
         for number in self.events.digests().into_iter().chain(state) {
             sink.write_varint(number.into())?;
         }
@@ -215,10 +247,11 @@ impl<'a> Watch<'a> {
             (u32::MAX as usize, self.events.detector().map_or(1, |it| it.average()));
         let gate =
             Gate { wait: up_to(any)?, due: up_to(any)?, queued: up_to(self.events.queue_len())? };
+        let untold = up_to(self.trigger().map_or(0, |it| it.before() + it.onward()))?;
         let history = History { len: up_to(average)?, next: up_to(average - 1)? };
         let (hold, is_scored) = (Hold(up_to(any)?), up_to(1)? == 1);
         let words = state.bytes(self.events.state_len() * size_of::<Word>())?;
-        Ok((Self { gate, history, hold, is_scored, ..*self }, words))
+        Ok((Self { gate, untold, history, hold, is_scored, ..*self }, words))
     }
 
     pub fn load<B: Buffer<Item: Pod>, const EVENTS: usize>(

@@ -7,7 +7,7 @@ use super::{
     steps,
 };
 use crate::buffer::Buffer;
-use crate::event::{DetectError, Score, Scores, Trigger};
+use crate::event::{DetectError, Levels, Score, Scores};
 use crate::queue::ring::{Consumer, Event};
 use crate::signal::Steps;
 use crate::window::{ChannelCount, ModelInput, Reading, Window, Windows};
@@ -95,7 +95,7 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
         }
         let storage = Storage::new(storage, &recipe.events);
         let windows = Windows::new(recipe.windowing(), count, storage);
-        let watch = recipe.events.each_ref().map(Watch::new);
+        let watch = recipe.events.each_ref().map(|events| Watch::new(events, !W::HAS_STEPS));
         let windows = windows.map_err(RecipeError::Window)?;
         Ok(Self { recipe, windows, step_storage, held: Default::default(), watch })
     }
@@ -149,8 +149,7 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
     /// How many more frames are needed to complete the next window, if none is lost. With a trigger,
     /// it is the fewest that could.
     pub fn due(&self) -> usize {
-        let to_next = self.watch.first().filter(|_| self.windows.is_whole());
-        let rows = to_next.and_then(Watch::rows_to_next).unwrap_or(self.windows.due());
+        let rows = self.watch.first().and_then(Watch::rows_to_next).unwrap_or(self.windows.due());
         let frames =
             |steps: &Steps<'_>| steps.frames_for(steps.due(self.step_storage.words()), rows);
         self.steps().map_or(rows, frames) - self.held()
@@ -231,11 +230,12 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
             false => self.scale(count, frames.clone()),
         };
         if let Some(watch) = self.watch.first_mut() {
-            watch.hold.pass(taken as u32);
-            if let Some(trigger) = watch.trigger().filter(|_| !W::HAS_STEPS) {
-                let width = self.windows.channels();
-                let levels = frames.take(taken).map(|frame| level(trigger, width, frame));
-                watch.follow(trigger, &mut self.windows, levels);
+            let levels = watch.levels;
+            if !W::HAS_STEPS && levels.are_set() {
+                let fired = frames.take(taken).map(|frame| fires(&levels, frame));
+                watch.follow(&mut self.windows, fired);
+            } else {
+                watch.hold.pass(taken as u32);
             }
         }
         taken
@@ -285,11 +285,11 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
             (rows, counts) = (rows - filled, &counts[filled * columns.len()..]);
         }
         if let Some(watch) = self.watch.first_mut()
-            && let Some(trigger) = watch.trigger()
+            && watch.levels.are_set()
         {
-            let levels = <[i16]>::frames(made, columns.len());
-            let levels = levels.map(|row| level(trigger, columns.len(), row));
-            watch.follow(trigger, &mut self.windows, levels);
+            let levels = watch.levels;
+            let fired = <[i16]>::frames(made, columns.len()).map(|row| fires(&levels, row));
+            watch.follow(&mut self.windows, fired);
         }
     }
 
@@ -323,8 +323,8 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
 }
 
 #[inline(always)]
-fn level<F: Frame + ?Sized>(trigger: &Trigger<'_>, width: usize, frame: &F) -> u64 {
-    trigger.level(width, frame.readings().as_ref().iter().copied())
+fn fires<F: Frame + ?Sized>(levels: &Levels<'_>, frame: &F) -> bool {
+    levels.fire_at(levels.of(frame.readings().as_ref().iter().copied()))
 }
 
 const fn are_counts<R: Reading>() -> bool {
@@ -358,25 +358,23 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENT
     /// keeps up. Returns whether the ring is now empty, or `None` if the fast path does not apply.
     #[inline(always)]
     fn take_lone_frame(&mut self, ring: &mut Consumer<'_, F::Slot>) -> Option<bool> {
-        let (trigger, mut frame_level) = (self.watch.first().and_then(Watch::trigger), 0);
+        let mut has_fired = false;
         let is_empty = ring.take_exactly(
             self.slots_per_frame(),
             #[inline(always)]
-            || Some((self.shallow_channels()?, self.windows.next_place()?)),
+            || Some((self.shallow_channels()?, self.windows.next_place()?, &self.watch)),
             #[inline(always)]
-            |(channels, place), slots| {
+            |(channels, place, watch), slots| {
                 if let Some(frame) = F::frames(slots, channels.len()).next() {
                     scale::lone(channels, frame, place);
-                    if let Some(trigger) = trigger {
-                        frame_level = level(trigger, channels.len(), frame);
-                    }
+                    has_fired = watch.iter().any(|watch| fires(&watch.levels, frame));
                 }
             },
         )?;
         if let Some(watch) = self.watch.first_mut() {
-            watch.hold.pass(1);
-            if let Some(trigger) = trigger {
-                watch.follow(trigger, &mut self.windows, [frame_level].into_iter());
+            match watch.levels.are_set() {
+                true => watch.follow(&mut self.windows, [has_fired].into_iter()),
+                false => watch.hold.pass(1),
             }
         }
         Some(is_empty)

@@ -149,22 +149,14 @@ impl<B: Buffer<Item: Copy>, C: ChannelCount> Windows<B, C> {
 
     /// Moves the partial window on, if need be, so that it takes `due` more frames, of at most a
     /// window's size. Its oldest frames drop out.
-    #[inline(always)]
     pub(crate) fn put_off_to(&mut self, due: usize) {
-        if due > self.due {
-            self.due = due;
-            if self.end + due * self.channels.get() > self.storage.slots().len() {
-                self.move_back();
-            }
+        self.due = self.due.max(due);
+        let (channels, slots) = (self.channels.get(), self.storage.slots_mut());
+        if self.due * channels > slots.len() - self.end {
+            let kept = (self.size - self.due) * channels;
+            move_to_front(&mut slots[..self.end], kept);
+            self.end = kept;
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn move_back(&mut self) {
-        let kept = (self.size - self.due) * self.channels.get();
-        move_to_front(&mut self.storage.slots_mut()[..self.end], kept);
-        self.end = kept;
     }
 
     /// Moves on from the current window, to one that ends `due` frames later.

@@ -52,7 +52,7 @@ pub struct Args {
 
 /// `FEEDLINE_FEED_BYTES`, and those of steps and events, on a Cortex-M: more than Rust's state takes.
 fn c_state_bytes(lock: &Lock) -> usize {
-    280 + lock.signal().map_or(0, |_| 240) + lock.events().map_or(0, |_| 144)
+    280 + lock.signal().map_or(0, |_| 240) + lock.events().map_or(0, |_| 184)
 }
 
 /// Writes or checks the files, and returns their paths.

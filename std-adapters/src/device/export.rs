@@ -14,7 +14,7 @@ use crate::{Error, Finding, Place, Result};
 /// The RAM for the ring, its producer and consumer, and the feed, excluding buffers. For 32 bits.
 const STATE_BYTES: usize = 128;
 const STEP_STATE_BYTES: usize = 24;
-const EVENT_STATE_BYTES: usize = 36;
+const EVENT_STATE_BYTES: usize = 72;
 
 /// Firmware source generated from a lock and a model, with its memory use and range checks.
 #[derive(Clone, Debug)]

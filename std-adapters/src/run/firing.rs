@@ -68,10 +68,11 @@ impl Firing {
         let take = |(row, level): (usize, u64)| {
             recent.drain(..usize::from(recent.len() == trigger.onward()));
             recent.push_back(level);
-            let fires = trigger.fires_at(level);
+            let fires = trigger.levels().fire_at(level);
             *quiet = if fires { 0 } else { quiet.saturating_add(1) };
-            if gate.take(&trigger, &mut queue[..], fires) {
-                let strengths = recent.iter().take(trigger.hold()).map(|&it| trigger.strength(it));
+            if gate.take(&trigger, queue, fires) {
+                let strengths =
+                    recent.iter().take(trigger.hold()).map(|&it| trigger.levels().strength(it));
                 each(row, strengths.max().unwrap_or(0));
             }
         };
@@ -79,11 +80,11 @@ impl Firing {
         match rows {
             Values::Units(units) if in_counts.is_empty() => {
                 let rows = units.chunks_exact(width);
-                rows.map(|row| trigger.level(width, row.iter().copied())).enumerate().for_each(take)
+                rows.map(|row| trigger.levels().of(row.iter().copied())).enumerate().for_each(take)
             }
             _ => {
                 let rows = rows.to_counts(in_counts, counts).chunks_exact(width);
-                rows.map(|row| trigger.level(width, row.iter().copied())).enumerate().for_each(take)
+                rows.map(|row| trigger.levels().of(row.iter().copied())).enumerate().for_each(take)
             }
         }
     }
@@ -97,7 +98,7 @@ impl Firing {
     /// Whether a window could end with the latest row, if enough rows are known to tell.
     pub fn could_end_here(&self) -> Option<bool> {
         let trigger = trigger_of(&self.plan);
-        (self.recent.len() == trigger.onward()).then(|| trigger.fires_at(self.recent[0]))
+        (self.recent.len() == trigger.onward()).then(|| trigger.levels().fire_at(self.recent[0]))
     }
 
     /// Takes on the state that a device has when a window [ends here](Self::could_end_here).
@@ -105,7 +106,7 @@ impl Firing {
         let trigger = trigger_of(&self.plan);
         self.gate = Gate::IDLE;
         for &level in &self.recent {
-            self.gate.take(&trigger, &mut self.queue[..], trigger.fires_at(level));
+            self.gate.take(&trigger, &mut self.queue, trigger.levels().fire_at(level));
         }
     }
 }
