@@ -53,6 +53,21 @@ const FILTERED: &str = r#"channels = ["x"]
     size = 2
     hop = 1"#;
 
+const TRIGGERED: &str = r#"channels = ["x"]
+    rate_hz = 10
+    label = "kind"
+    [window]
+    size = 3
+    [trigger]
+    channels = ["x"]
+    above = 2
+    before = 1
+    hold = 1
+    strongest = ["1"]
+    [detect]
+    classes = ["1"]
+    average = 2"#;
+
 fn seeds() -> Vec<Vec<u8>> {
     let log = |header: &str, row: fn(u32) -> String| {
         header.to_owned() + &(0..8).map(row).collect::<String>()
@@ -95,6 +110,7 @@ fn seeds() -> Vec<Vec<u8>> {
         b"\xa1\x67payload\xa3\x6binterval_ms\x09\x67sensors\x81\xa1\x64name\x61x\x66values\x84\x01\x05\x02\x04".to_vec(),
         WAV.to_vec(),
         join(&[&log("x\n", |n| format!("{}\n", n * n % 5)), FILTERED]),
+        join(&[&log("x,kind\n", |n| format!("{},{}\n", n * n % 5, n / 3 % 2)), TRIGGERED]),
         join(&[&log("t,s,x,y\n", |n| format!("{n}0,{},{},{n}\n", n % 2, n % 3)), JOINED]),
     ]
 }

@@ -5,6 +5,7 @@
 #![no_main]
 
 use feedline::buffer::Heap;
+use feedline::event::Events;
 use feedline::feed::{Channel, Feed, Recipe};
 use feedline::queue::{ByteFifo, EpochProducer, Fifo, Queue, ShuffleQueue};
 use feedline::random::Philox;
@@ -80,6 +81,12 @@ fn step_queue(queue: &mut impl Queue<u16>, number: u8) {
 const WINDOWING: Windowing = Windowing::new(4, 2).with_on_gap(OnGap::Flag);
 const RECIPE: Recipe<[i16; 1], f32> = Recipe::new(&[Channel::new("x", Scale::IDENTITY)], WINDOWING);
 const STEPS: Spec = spec!(tuple(u8[?], sparse(i64[?])));
+/// Windows that overlap, with one row before a count above 99; and the mean of two scores.
+const WITH_EVENTS: Recipe<'static, [i16; 1], f32, 1> =
+    Recipe::new(&[Channel::new("x", Scale::IDENTITY)], Windowing::new(5, 4)).with_events(
+        Events::constant(&[17, 9, 1, 4, 1, 1, 10_000, 0, -1, 0, 1, 2, 3, 1 << 23, 2, 1, 0]),
+    );
+
 const PAIRS: Settings = Settings::unroll(2).batch_size(2);
 
 fn stages() -> Vec<Box<dyn Stage>> {
@@ -109,6 +116,18 @@ fn stages() -> Vec<Box<dyn Stage>> {
                 if feed.push([number.into()]) {
                     assert_eq!(feed.window().samples().len(), 4);
                 }
+            },
+        ),
+        stage(
+            || Feed::new(&WITH_EVENTS, Heap::new()).unwrap(),
+            |feed, number| {
+                for count in [number, 200, number / 2] {
+                    if feed.push([count.into()]) {
+                        assert_eq!(feed.window().samples().len(), 5);
+                        _ = feed.detect(&[number]);
+                    }
+                }
+                assert!(feed.due() > 0);
             },
         ),
         stage(
