@@ -2,8 +2,8 @@
 
 Usage: bench_events.py falls | keywords | speed [FOLDER]
 
-For `falls`, FOLDER has `SisFall`. For `keywords` it has Speech Commands' test set as `words`, ESC-10
-as `noise`, and Asterisk's English prompts and music on hold as `prompts` and `music`.
+For `falls`, FOLDER has `SisFall`. For `keywords` it has Speech Commands' test set as `words`,
+ESC-10 as `noise`, and Asterisk's English prompts and music on hold as `prompts` and `music`.
 """
 
 import os

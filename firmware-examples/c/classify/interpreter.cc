@@ -20,12 +20,13 @@ alignas(16) static uint8_t arena[8 * 1024];
 void with_interpreter(void (*run)(tflite::MicroInterpreter &)) {
     using namespace tflite::ops::micro;
     tflite::MicroErrorReporter reporter;
-    tflite::MicroMutableOpResolver<4> resolver;
+    tflite::MicroMutableOpResolver<5> resolver;
     const int any = tflite::MicroOpResolverAnyVersion();
     resolver.AddBuiltin(tflite::BuiltinOperator_RESHAPE, Register_RESHAPE(), any);
     resolver.AddBuiltin(tflite::BuiltinOperator_CONV_2D, Register_CONV_2D(), any);
     resolver.AddBuiltin(tflite::BuiltinOperator_AVERAGE_POOL_2D, Register_AVERAGE_POOL_2D(), any);
     resolver.AddBuiltin(tflite::BuiltinOperator_FULLY_CONNECTED, Register_FULLY_CONNECTED(), any);
+    resolver.AddBuiltin(tflite::BuiltinOperator_SOFTMAX, Register_SOFTMAX(), any);
     const tflite::Model *model = tflite::GetModel(model_file);
     tflite::MicroInterpreter interpreter(model, resolver, arena, sizeof arena, &reporter);
     if (interpreter.AllocateTensors() != kTfLiteOk) abort();

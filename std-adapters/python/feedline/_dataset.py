@@ -303,9 +303,12 @@ class Dataset:
             background: Noise to play the recordings in, with the keys that `[augment]` has for it.
             allow: The kinds of finding to accept.
 
-        >>> report = open("out").evaluate_events("model.tflite", detect={"classes": ["ROW"]})
-        >>> report.found + report.missed, len(report.sweep) > 100
-        (1, True)
+        >>> def unsure(windows):
+        ...     return [[1 / 7] * 7] * len(windows)
+        >>> detect = {"classes": ["ROW"], "threshold": 0.5}
+        >>> report = open("out").evaluate_events(unsure, detect=detect)
+        >>> report.found, report.missed, report.false_alarms
+        (0, 1, 0)
         """
         model, lock = as_model(model), self._lock(allow)
         native = to_native(model, lock)

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod calls;
+mod events;
 mod export;
 mod firmware;
 mod manual;

@@ -43,7 +43,7 @@ fn run_snippets(blocks: fn(&str, &str) -> Vec<String>) {
     let classify = example("classify", M4);
     let built = [
         "CMakeFiles/classify.dir/classify/interpreter.cc.obj",
-        "CMakeFiles/classify.dir/classify/model.S.obj",
+        "CMakeFiles/classify.dir/classify_model.S.obj",
         "CMakeFiles/board.dir/board/board.c.obj",
         "CMakeFiles/watch_counts.dir/watch_counts.S.obj",
         "libtflite_micro.a",

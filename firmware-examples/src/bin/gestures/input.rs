@@ -7,6 +7,8 @@
 
 use feedline_core::event::Events;
 use feedline_core::feed::{self, Channel, Mismatch, Recipe};
+use feedline_core::internal::bytemuck::{Pod, Zeroable};
+use feedline_core::update::{Firmware, Plan, PlanError};
 use feedline_core::window::{Const, OnGap, Quantizer, Scale, Windowing};
 
 feedline_core::exported_for_interface!(2);
@@ -18,7 +20,8 @@ pub const FINGERPRINT: u64 = 0xa122e3f257a76bf3;
 pub const LABELS: [&str; 3] = ["double_tap", "other", "shake"];
 
 /// One reading of every channel. Fill it by name, so that no two axes can swap.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[bytemuck(crate = "feedline_core::internal::bytemuck")]
 #[repr(C)]
 pub struct Frame {
     /// From -3.19824 to 3.28564 in the training logs, at 4096 counts to a unit.
@@ -64,8 +67,8 @@ pub const RECIPE: Recipe<'static, Frame, Input, 1> = Recipe::new(
 .with_events(EVENTS);
 
 /// A window starts at a row above 1.5, with 16 rows before it and a hold of 64.
-/// A class is detected when its mean over 1 windows reaches 0.5.
-pub const EVENTS: Events<'static> = Events::constant(&[20, 11, 16, 64, 64, 1, 37748737, 0, -1073741824, 0, 1, 1, 1, 1, 80, 8388608, 3, 0, 2, -1247505963]);
+/// A class is detected when its mean over 1 windows reaches 0.51.
+pub const EVENTS: Events<'static> = Events::constant(&[20, 11, 16, 64, 64, 1, 37748737, 0, -1073741824, 0, 1, 1, 1, 1, 80, 8556380, 3, 0, 2, 790053621]);
 
 /// The model's output, which `feed.detect` takes: probabilities, in 256ths, less 128.
 pub type Scores = [i8; 3];
@@ -106,6 +109,18 @@ pub fn needs_reset(_feed: &feed::Feed<'_, Frame, impl feedline_core::buffer::Buf
 /// Checks that this build on this chip computes the desktop's bytes. Call it at boot.
 pub fn self_test(feed: &mut feed::Feed<'_, Frame, impl feedline_core::buffer::Buffer<Item = Input>, feed::NoSteps, 1>) -> Result<(), Mismatch> {
     feed.self_test(TEST_FRAMES, TEST_EXPECTED)
+}
+
+/// Room for the scales of a plan: `plan.recipe(&mut channels)`.
+pub const PLAN_CHANNELS: [Channel<'static>; 3] = [RECIPE.channels()[0]; _];
+
+/// Checks that this firmware, with the storage of `feed`, can follow a plan. It changes nothing.
+///
+/// `bytes` are from `feedline export --plan`. Their checksum finds damage, but it is no signature.
+pub fn load_plan<'a>(feed: &feed::Feed<'_, Frame, impl feedline_core::buffer::Buffer<Item = Input>, feed::NoSteps, 1>, bytes: &'a [u8]) -> Result<Plan<'a>, PlanError> {
+    use feedline_core::internal::Kernel;
+    const KERNELS: &[&Kernel] = &[];
+    Plan::new(bytes, &Firmware::of(feed, &RECIPE, [0x1e223d95, 0x229f02a7, 0xd9437ef1], KERNELS, None))
 }
 
 const TEST_FRAMES: &[Frame] = &[
