@@ -53,15 +53,15 @@ foreach(name watch capture update bench)
 endforeach()
 
 # Speech from Debian's pocketsphinx-testdata: 16-bit samples at 16 kHz.
-set(SPEECH /usr/share/pocketsphinx/test/data/goforward.raw CACHE FILEPATH "What `keywords` plays")
+set(SPEECH /usr/share/pocketsphinx/test/data/goforward.raw CACHE FILEPATH "What `speakers` plays")
 if(EXISTS "${SPEECH}")
   add_recording(speech "${SPEECH}")
-  add_example(keywords speech keywords.c exported/keywords.c)
-  add_example(keywords-bench speech keywords_bench.c exported/keywords.c)
+  add_example(speakers speech speakers.c exported/speakers.c)
+  add_example(speakers-bench speech speakers_bench.c exported/speakers.c)
   # The micro:bit's 16 KiB hold a capture only if the ring and the window are as small as can be.
-  add_example(keywords-capture speech keywords.c exported/keywords.c)
-  target_compile_definitions(keywords-capture PRIVATE WITH_CAPTURE KEYWORDS_RING_LEN=960
-                             KEYWORDS_STORAGE_LEN=KEYWORDS_WINDOW_LEN)
+  add_example(speakers-capture speech speakers.c exported/speakers.c)
+  target_compile_definitions(speakers-capture PRIVATE WITH_CAPTURE SPEAKERS_RING_LEN=960
+                             SPEAKERS_STORAGE_LEN=SPEAKERS_WINDOW_LEN)
 endif()
 
 add_example(probe-bare "" probe.c)

@@ -1,4 +1,4 @@
-//! Counts instructions for each hop of `keywords`, as `c/keywords_bench.c` does from C.
+//! Counts instructions for each hop of `speakers`, as `c/speakers_bench.c` does from C.
 
 #![no_std]
 #![no_main]
@@ -9,7 +9,7 @@ mod counter;
 use defmt::{println, unwrap};
 use feedline_core::feed::Feed;
 use feedline_core::queue::ring::Ring;
-use feedline_firmware::keywords::{self, Frame};
+use feedline_firmware::speakers::{self, Frame};
 use feedline_firmware::{board, exit};
 
 const BLOCK: usize = 160;
@@ -17,12 +17,12 @@ const HOPS: usize = 50;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    static mut RING: Ring<[Frame; keywords::RING_LEN]> = Ring::new([Frame::ZERO; _]);
-    static mut STORAGE: keywords::Storage = [0; _];
-    static mut STEP_STORAGE: keywords::StepStorage = [0; _];
+    static mut RING: Ring<[Frame; speakers::RING_LEN]> = Ring::new([Frame::ZERO; _]);
+    static mut STORAGE: speakers::Storage = [0; _];
+    static mut STEP_STORAGE: speakers::StepStorage = [0; _];
 
     let counter = counter::Counter::new(unwrap!(cortex_m::Peripherals::take()).SYST);
-    let mut feed = unwrap!(Feed::with_steps(&keywords::RECIPE, STORAGE, STEP_STORAGE));
+    let mut feed = unwrap!(Feed::with_steps(&speakers::RECIPE, STORAGE, STEP_STORAGE));
     let (mut tx, mut rx) = RING.split();
     let mut blocks = board::loaded_counts().as_chunks::<BLOCK>().0.iter();
     let mut hops = || {

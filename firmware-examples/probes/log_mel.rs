@@ -7,10 +7,10 @@ use core::hint::black_box;
 
 use cortex_m_rt::entry;
 use feedline_core::signal::Chain;
-#[path = "../src/keywords.rs"]
-mod keywords;
+#[path = "../src/speakers.rs"]
+mod speakers;
 
-use keywords::{STEPS, StepStorage};
+use speakers::{STEPS, StepStorage};
 
 #[entry]
 fn main() -> ! {

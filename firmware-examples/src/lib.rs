@@ -5,8 +5,8 @@
 pub mod board;
 pub mod compass;
 pub mod joined;
-pub mod keywords;
 pub mod recorded;
+pub mod speakers;
 pub mod vibration;
 pub mod watch;
 

@@ -9,7 +9,7 @@ const BOTH: &[&str] = &[M0, M4];
 const IN_RUST: [(&str, &[&str]); 14] = [
     ("minimal", BOTH),
     ("watch", BOTH),
-    ("keywords", BOTH),
+    ("speakers", BOTH),
     ("vibration", BOTH),
     ("overrun", BOTH),
     ("embassy", BOTH),
@@ -23,7 +23,7 @@ const IN_RUST: [(&str, &[&str]); 14] = [
     ("compass", &[M4]),
 ];
 const IN_C: [(&str, &[&str]); 4] =
-    [("watch", BOTH), ("capture", BOTH), ("keywords", BOTH), ("classify", &[M4])];
+    [("watch", BOTH), ("capture", BOTH), ("speakers", BOTH), ("classify", &[M4])];
 
 /// Runs `elf` over `speech`. A recording that it has in flash is not its to pay for.
 fn cells(elf: &Path, target: &str, speech: &[i16]) -> String {

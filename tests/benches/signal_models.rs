@@ -78,7 +78,7 @@ impl Trial {
         let project = Project::with([("empty", "")]);
         let lock = project.build(&recipe.replace("FOLDER", folder.to_str().unwrap())).unwrap().lock;
         let mut train = Command::new(root("target/tools/venv/bin/python"));
-        train.arg(root("firmware-examples/keywords/train.py"));
+        train.arg(root("firmware-examples/speakers/train.py"));
         succeed(train.args([project.path("out"), project.path("model.tflite")]));
 
         let examples = firmware::copy_checkout("whole-set").join("firmware-examples");
@@ -112,7 +112,7 @@ impl Trial {
 
 fn digits(folder: &Path, by: &str, held_out: &[&str]) {
     let recipe = format!("{DIGITS}\n[split]\nby = {by:?}\ntest = {held_out:?}");
-    let trial = Trial::new(&recipe, folder, "keywords");
+    let trial = Trial::new(&recipe, folder, "speakers");
     let mut files: Vec<_> =
         trial.project.windows("test").into_iter().map(|window| window.file).collect();
     files.dedup();

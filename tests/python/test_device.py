@@ -45,14 +45,14 @@ def test_device_input_is_the_m4s(watch, m4_windows):
 
 
 def test_device_input_is_the_m4s_after_signal_steps(tmp_path):
-    example = FIRMWARE / "keywords"
-    data = feedline.build(example / "keywords.toml", tmp_path / "out")
+    example = FIRMWARE / "speakers"
+    data = feedline.build(example / "speakers.toml", tmp_path / "out")
     sound = "/usr/share/pocketsphinx/test/data/cards/005.wav"
     with wave.open(sound) as file:
         samples = file.readframes(file.getnframes())
     (tmp_path / "flash").write_bytes(struct.pack("<I", len(samples) // 2) + samples)
     loaded = f"loader,file={tmp_path / 'flash'},addr=0x20000,force-raw=on"
-    expected = flat(on_the_m4("keywords", "-device", loaded))
+    expected = flat(on_the_m4("speakers", "-device", loaded))
 
     files = data.batches("train", 10_000, shuffle=None, features="file:string")[0]["file"]
     ours = data.device_input("train", example / "model.tflite")

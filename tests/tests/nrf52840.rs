@@ -40,8 +40,8 @@ fn the_capture_on_the_uart_has_what_the_microphone_heard_and_replays() {
     assert_eq!(unfilled, [0; 2 * BLOCK]);
     assert!(samples > 38_000 && bytemuck::cast_slice(&speech).starts_with(&heard), "{samples}");
 
-    let example = root("firmware-examples/keywords");
-    let build = Build::open(example.join("keywords.toml")).unwrap();
+    let example = root("firmware-examples/speakers");
+    let build = Build::open(example.join("speakers.toml")).unwrap();
     let lock = build.write(project.path("out")).unwrap().lock;
     let model = Model::open(example.join("model.tflite")).unwrap();
     let replay = Replay::run(&lock, project.path("capture"), Some(&model)).unwrap();

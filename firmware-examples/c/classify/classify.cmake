@@ -1,4 +1,4 @@
-# `cmake --build build --target classify spotter`. TFLite Micro is the copy that tests/setup unpacks.
+# `cmake --build build --target classify keywords`. TFLite Micro is the copy that tests/setup unpacks.
 
 set(TFLM "${CMAKE_CURRENT_SOURCE_DIR}/../../target/tools/tfmicro-0.1.0/submodules/tensorflow")
 if(NOT EXISTS "${TFLM}")
@@ -40,7 +40,7 @@ set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 add_example_with_model(classify watch_counts classify classify/classify.cc exported/exercise.c)
 
 add_recording(said "${CMAKE_CURRENT_SOURCE_DIR}/keywords/said.raw")
-add_example_with_model(spotter said keywords keywords/keywords.cc keywords/input.c)
+add_example_with_model(keywords said keywords keywords/keywords.cc keywords/input.c)
 # Its capture must hold the sound that comes while the model runs. It does not fit the micro:bit.
-target_compile_definitions(spotter PRIVATE INPUT_CAPTURE_LEN=8192)
-target_link_options(spotter PRIVATE -Wl,--defsym=ram_length=64K)
+target_compile_definitions(keywords PRIVATE INPUT_CAPTURE_LEN=8192)
+target_link_options(keywords PRIVATE -Wl,--defsym=ram_length=64K)

@@ -7,8 +7,8 @@
 #![no_std]
 #![no_main]
 
-#[path = "../../src/keywords.rs"]
-mod keywords;
+#[path = "../../src/speakers.rs"]
+mod speakers;
 
 use defmt::{info, unwrap, warn};
 use embassy_executor::{InterruptExecutor, Spawner};
@@ -23,7 +23,7 @@ use embassy_time::{Instant, TICK_HZ};
 use feedline_core::capture::Capture;
 use feedline_core::feed::Feed;
 use feedline_core::queue::ring::{Producer, Ring};
-use keywords::Frame;
+use speakers::Frame;
 use {defmt_rtt as _, panic_probe as _};
 
 /// 10 ms of sound.
@@ -73,10 +73,10 @@ async fn main(_spawner: Spawner) {
     clocks.lfclk_source = LfclkSource::ExternalXtal;
     let chip = embassy_nrf::init(clocks);
 
-    let (mut storage, mut step_storage) = ([0; keywords::STORAGE_LEN], [0; _]);
-    let mut feed: keywords::Feed =
-        unwrap!(Feed::with_steps(&keywords::RECIPE, &mut storage, &mut step_storage));
-    unwrap!(keywords::self_test(&mut feed));
+    let (mut storage, mut step_storage) = ([0; speakers::STORAGE_LEN], [0; _]);
+    let mut feed: speakers::Feed =
+        unwrap!(Feed::with_steps(&speakers::RECIPE, &mut storage, &mut step_storage));
+    unwrap!(speakers::self_test(&mut feed));
     let mut records = [0; CAPTURE_LEN];
     let mut capture = unwrap!(Capture::new(feed, &mut records, TICK_HZ as u32));
 
@@ -90,7 +90,7 @@ async fn main(_spawner: Spawner) {
     let microphone = Pdm::new(chip.PDM, Interrupts, chip.P0_26, chip.P0_27, sampling);
 
     let ring =
-        cortex_m::singleton!(: Ring<[Frame; keywords::RING_LEN]> = Ring::new([Frame::ZERO; _]));
+        cortex_m::singleton!(: Ring<[Frame; speakers::RING_LEN]> = Ring::new([Frame::ZERO; _]));
     let (tx, mut rx) = unwrap!(ring).split();
     interrupt::EGU1_SWI1.set_priority(Priority::P6);
     URGENT.start(interrupt::EGU1_SWI1).spawn(unwrap!(listen(microphone, tx)));

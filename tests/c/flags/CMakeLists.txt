@@ -15,7 +15,7 @@ add_library(inputs INTERFACE)
 target_link_libraries(inputs INTERFACE feedline gcc)
 
 add_executable(strict strict.c "${examples}/board/board.c" "${examples}/exported/watch.c"
-                      "${examples}/exported/keywords.c")
+                      "${examples}/exported/speakers.c")
 target_link_libraries(strict PRIVATE core inputs)
 
 if(OTHER_CORE)

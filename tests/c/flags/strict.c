@@ -1,6 +1,6 @@
 /* Firmware that traps unaligned access, and has no C library but these five routines. */
 
-#include "keywords.h"
+#include "speakers.h"
 #include "watch.h"
 
 void *memmove(void *to, const void *from, size_t count) {
@@ -34,7 +34,7 @@ size_t strlen(const char *text) {
 }
 
 static watch_feed watch;
-static keywords_feed keywords;
+static speakers_feed speakers;
 
 /* A sensor's burst of registers, in which the frame is aligned only as its type asks. */
 static struct __attribute__((aligned(4))) {
@@ -47,14 +47,14 @@ void firmware(void) {
     __asm__ volatile("dsb\n isb" ::: "memory");
     require(watch_init(&watch));
     require(watch_self_test(&watch));
-    require(keywords_init(&keywords));
-    require(keywords_self_test(&keywords));
+    require(speakers_init(&speakers));
+    require(speakers_self_test(&speakers));
 
     uint32_t windows = 0;
     for (int16_t count = 0; count < 20000; count++) {
         require(watch_push(&watch, &burst.frame));
-        require(keywords_push(&keywords, &(keywords_frame){count}));
-        windows += watch_advance(&watch) + keywords_advance(&keywords);
+        require(speakers_push(&speakers, &(speakers_frame){count}));
+        windows += watch_advance(&watch) + speakers_advance(&speakers);
     }
     print_number("windows=", windows);
 }

@@ -76,12 +76,12 @@ fn replay_accepts_the_capture() {
 
 #[test]
 #[ignore = "needs QEMU, arm-none-eabi-gcc and speech: run tests/run"]
-fn keywords_makes_the_windows_of_the_host_and_of_the_rust_firmware_and_its_capture_replays() {
+fn speakers_makes_the_windows_of_the_host_and_of_the_rust_firmware_and_its_capture_replays() {
     let (project, examples) = (Project::with([("capture", "")]), root("firmware-examples"));
-    let build = Build::open(examples.join("keywords/keywords.toml")).unwrap();
+    let build = Build::open(examples.join("speakers/speakers.toml")).unwrap();
     let lock = build.write(project.path("out")).unwrap().lock;
-    let model = Model::open(examples.join("keywords/model.tflite")).unwrap();
-    Export::new(&lock, &model).unwrap().check_c(examples.join("c/exported"), "keywords").unwrap();
+    let model = Model::open(examples.join("speakers/model.tflite")).unwrap();
+    Export::new(&lock, &model).unwrap().check_c(examples.join("c/exported"), "speakers").unwrap();
 
     let (speech, columns) = (sound::recording("goforward.raw"), lock.channels(model.quantizer()));
     let rows = sound::rows(lock.signal().unwrap(), &speech[..speech.len() / 160 * 160]);
@@ -89,11 +89,11 @@ fn keywords_makes_the_windows_of_the_host_and_of_the_rust_firmware_and_its_captu
     let scaled: Vec<i8> = scaled.collect();
     let expected: Vec<_> = scaled.windows(49 * 40).step_by(5 * 40).collect();
     for target in [M0, M4] {
-        assert!(windows(&run("keywords", target)) == expected, "{target}");
-        let rust = sound::play(firmware::qemu("keywords", target), &speech);
+        assert!(windows(&run("speakers", target)) == expected, "{target}");
+        let rust = sound::play(firmware::qemu("speakers", target), &speech);
         assert!(firmware::windows(&rust) == expected, "{target}");
 
-        let mut capture = qemu(&example("keywords-capture", target), target);
+        let mut capture = qemu(&example("speakers-capture", target), target);
         let log = succeed(capture.args(["-serial", "file:capture"]).current_dir(project.path("")));
         assert_eq!(log.lines().last(), Some("lost=0 dropped=0"), "{target}");
         let replay = Replay::run(&lock, project.path("capture"), Some(&model)).unwrap();
@@ -137,7 +137,7 @@ fn c_takes_at_most_a_quarter_more_instructions_than_rust() {
 
         let rust =
             sound::play(firmware::qemu("probe-hop", target), &sound::recording("goforward.raw"));
-        let [c, rust] = [run("keywords-bench", target), rust]
+        let [c, rust] = [run("speakers-bench", target), rust]
             .map(|log| log.trim()["hop=".len()..].parse::<u32>().unwrap());
         println!("{target}: a hop takes {c} from C, and {rust} from Rust");
         assert!(4 * c <= 5 * rust, "{target}: {c}, {rust}");

@@ -49,7 +49,7 @@ fn every_signal_step_makes_the_same_rows() {
 #[test]
 #[ignore = "needs QEMU, more targets, their C compilers and speech: run tests/run"]
 fn c_makes_the_same_windows_with_and_without_steps() {
-    for name in ["watch", "keywords"] {
+    for name in ["watch", "speakers"] {
         let expected = in_c(name, M4);
         assert!(expected.matches("window ").count() > 10);
         for core in ["cortex-m7", "cortex-m33", "cortex-m55", "rv32imc", "rv32imac"] {
@@ -62,7 +62,7 @@ fn c_makes_the_same_windows_with_and_without_steps() {
 #[test]
 #[ignore = "needs QEMU, more targets and speech: run tests/run"]
 fn a_hop_takes_no_more_instructions_on_the_m33_and_m55_than_on_the_m4f() {
-    let hop = |core| in_c("keywords-bench", core).trim()["hop=".len()..].parse::<u32>().unwrap();
+    let hop = |core| in_c("speakers-bench", core).trim()["hop=".len()..].parse::<u32>().unwrap();
     let [m4, m33, m55] = [M4, "cortex-m33", "cortex-m55"].map(hop);
     assert!(m33 <= m4 && m55 <= m4, "{m4}, {m33}, {m55}");
 }

@@ -42,12 +42,12 @@ fn check(name: &str, lock: &Lock, model: &Model, counts: &[i16], trained: &[Vec<
 
 #[test]
 #[ignore = "needs QEMU and speech: run tests/run"]
-fn keywords_makes_the_windows_that_were_trained_on() {
-    let (project, lock, model) = build("keywords");
+fn speakers_makes_the_windows_that_were_trained_on() {
+    let (project, lock, model) = build("speakers");
     let windows =
         project.windows("train").into_iter().filter(|window| window.file.ends_with("005.wav"));
     let trained: Vec<_> = windows.map(|window| window.x).collect();
-    check("keywords", &lock, &model, &sound::recording("cards/005.wav"), &trained);
+    check("speakers", &lock, &model, &sound::recording("cards/005.wav"), &trained);
 }
 
 #[test]

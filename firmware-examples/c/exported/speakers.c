@@ -2,15 +2,15 @@
  *
  * Written by `feedline export`. Do not edit it; export again. */
 
-#include "keywords.h"
+#include "speakers.h"
 
-const char *const keywords_labels[KEYWORDS_LABEL_COUNT + 1] = {
+const char *const speakers_labels[SPEAKERS_LABEL_COUNT + 1] = {
     "cards",
     "librivox",
     NULL,
 };
 
-const char *const keywords_column_names[KEYWORDS_CHANNELS] = {
+const char *const speakers_column_names[SPEAKERS_CHANNELS] = {
     "audio.mel0_173Hz",
     "audio.mel1_223Hz",
     "audio.mel2_276Hz",
@@ -55,7 +55,7 @@ const char *const keywords_column_names[KEYWORDS_CHANNELS] = {
 
 /* Slope, intercept, low and high; mean, deviation and counts per unit; scale and
  * zero point; name. */
-static const feedline_channel keywords_channels[] = {
+static const feedline_channel speakers_channels[] = {
     {827, -711354, -32768, 32767, -0.39022604f, 4.0997157f, 738.65985f, 0.026153957f, -15, "audio.mel0_173Hz", 16},
     {822, -651371, -32768, 32767, -0.49160063f, 4.1251907f, 738.65985f, 0.026153957f, -15, "audio.mel1_223Hz", 16},
     {851, -312355, -32768, 32767, -1.0141758f, 3.9846375f, 738.65985f, 0.026153957f, -15, "audio.mel2_276Hz", 16},
@@ -100,12 +100,12 @@ static const feedline_channel keywords_channels[] = {
 
 /* Slope, intercept, low and high; mean, deviation and counts per unit; scale and
  * zero point; name. */
-static const feedline_channel keywords_inputs[] = {
+static const feedline_channel speakers_inputs[] = {
     {2, 32768, -32768, 32767, 0.0f, 1.0f, 32768.0f, 1.0f, 0, "audio", 5},
 };
 
 /* The signal steps, as the words of the lock's plan. */
-static const int32_t keywords_plan[] = {
+static const int32_t speakers_plan[] = {
     24136774, 835, 1, -1732076590, 5, 828, 4,
     480, 320, 0, 0, 512, 65536, 851974,
     2293782, 4522035, 7471194, 11141260, 15532234, 20644114, 26476902,
@@ -236,16 +236,16 @@ extern const feedline_kernel feedline_power_bands_first;
 #ifdef __cplusplus
 }
 #endif
-static const feedline_kernel *const keywords_kernels[] = {&feedline_power_bands_first};
+static const feedline_kernel *const speakers_kernels[] = {&feedline_power_bands_first};
 
-static const feedline_signal keywords_signal = {
-    keywords_inputs, 1,
-    keywords_plan, 835,
-    keywords_kernels, 1,
+static const feedline_signal speakers_signal = {
+    speakers_inputs, 1,
+    speakers_plan, 835,
+    speakers_kernels, 1,
     0xd734b09eu,
 };
 
-static const int16_t keywords_test_frames[] = {
+static const int16_t speakers_test_frames[] = {
     0,
     5,
     -37,
@@ -255,19 +255,19 @@ static const int16_t keywords_test_frames[] = {
     -1400,
 };
 
-static const keywords_sample keywords_test_expected[] = {
+static const speakers_sample speakers_test_expected[] = {
     -128, -128, -128, -128, -128, -128, -128, -128, -127, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -128, -125, -110, -95, -96, -98, -95, -95, -85, -70,
     -51, -42, -41, -47, -38, -17, -15, -10, -1, -4, -4, 8, 16, 15, 19, 18, 27, 25, 23, 18, 16, 15, 17, 19, 21, 33, 40, 25, 30, 28, 27, 34, 40, 47, 57, 58, 59, 69, 78, 89,
     -27, -31, -28, -19, -17, -20, -14, 0, 9, 6, 18, 23, 27, 22, 17, 24, 29, 27, 36, 24, 28, 23, 29, 16, 16, 26, 22, 28, 26, 24, 30, 39, 36, 56, 59, 58, 67, 69, 72, 92,
 };
 
-const feedline_recipe keywords_recipe = {
-    KEYWORDS_FINGERPRINT,
-    keywords_channels, KEYWORDS_CHANNELS,
-    KEYWORDS_WINDOW_SIZE, KEYWORDS_WINDOW_HOP, false,
-    KEYWORDS_RATE_HZ,
-    keywords_test_frames, 7,
-    keywords_test_expected, 120,
-    &keywords_signal,
+const feedline_recipe speakers_recipe = {
+    SPEAKERS_FINGERPRINT,
+    speakers_channels, SPEAKERS_CHANNELS,
+    SPEAKERS_WINDOW_SIZE, SPEAKERS_WINDOW_HOP, false,
+    SPEAKERS_RATE_HZ,
+    speakers_test_frames, 7,
+    speakers_test_expected, 120,
+    &speakers_signal,
     NULL,
 };

@@ -1,4 +1,4 @@
-//! Keyword spotting: sound arrives in blocks, as DMA delivers it, and the main loop makes log-mel.
+//! Sound arrives in blocks, as DMA delivers it, and the main loop makes log-mel.
 //!
 //! It plays the samples that QEMU was given: see `board::loaded_counts`.
 
@@ -13,7 +13,7 @@ use critical_section::Mutex;
 use defmt::{println, unwrap};
 use feedline_core::feed::Feed;
 use feedline_core::queue::ring::{Producer, Ring};
-use feedline_firmware::keywords::{self, Frame};
+use feedline_firmware::speakers::{self, Frame};
 use feedline_firmware::{board, exit};
 
 /// 10 ms of sound.
@@ -37,12 +37,12 @@ fn SysTick() {
 
 #[entry]
 fn main() -> ! {
-    static mut RING: Ring<[Frame; keywords::RING_LEN]> = Ring::new([Frame::ZERO; _]);
-    static mut STORAGE: keywords::Storage = [0; _];
-    static mut STEP_STORAGE: keywords::StepStorage = [0; _];
+    static mut RING: Ring<[Frame; speakers::RING_LEN]> = Ring::new([Frame::ZERO; _]);
+    static mut STORAGE: speakers::Storage = [0; _];
+    static mut STEP_STORAGE: speakers::StepStorage = [0; _];
 
-    let mut feed = unwrap!(Feed::with_steps(&keywords::RECIPE, STORAGE, STEP_STORAGE));
-    unwrap!(keywords::self_test(&mut feed));
+    let mut feed = unwrap!(Feed::with_steps(&speakers::RECIPE, STORAGE, STEP_STORAGE));
+    unwrap!(speakers::self_test(&mut feed));
 
     let (tx, mut rx) = RING.split();
     critical_section::with(|cs| TX.replace(cs, Some(tx)));
