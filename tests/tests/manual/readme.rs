@@ -1,4 +1,10 @@
-//! The README's Rust snippet.
+//! The README's Rust snippets.
+
+use feedline::batch::Batcher;
+use feedline::buffer::List;
+use feedline::queue::{self, Queue, ShuffleQueue};
+use feedline::random::Philox;
+use feedline::tensor::{Dense, Ragged, RaggedBuilder};
 
 use crate::Result;
 
@@ -39,5 +45,53 @@ fn the_device_reports_what_the_model_finds_in_a_triggered_window() -> Result {
     frames[16] = [0, 0, 8192];
     on_the_device(frames, |_| [-128, -128, 127], |label| reported.push(label))?;
     assert_eq!(reported, ["shake"]);
+    Ok(())
+}
+
+fn with_no_heap(mut train: impl FnMut(Ragged<'_, &[i16], i32>)) -> Result {
+    let rows: [&[i16]; 4] = [&[1, 2], &[3], &[], &[4, 5, 6]];
+    let mut queue = ShuffleQueue::new([&[][..]; 4], 2, Philox::new(7))?;
+    let mut batcher = Batcher::new(2, RaggedBuilder::new(List::new([0; 8]), [[0i32; 3]]))?;
+
+    rows.into_iter().try_for_each(|row| queue.push(row))?;
+    queue.close();
+    while let Ok(row) = queue.pop() {
+        batcher.push(Dense::vector(row))?;
+        if batcher.advance() {
+            train(*batcher.current());
+        }
+    }
+    Ok(())
+}
+
+fn with_threads(mut train: impl FnMut(Ragged<'_, &[i16], i32>)) -> Result {
+    let rows: [&[i16]; 4] = [&[1, 2], &[3], &[], &[4, 5, 6]];
+    let mut batcher = Batcher::new(2, RaggedBuilder::new(List::new([0; 8]), [[0i32; 3]]))?;
+
+    let (tx, queue) = queue::blocking("rows", ShuffleQueue::new([&[][..]; 4], 2, Philox::new(7))?)?;
+    std::thread::spawn(move || tx.feed(rows.map(Ok)));
+
+    while let Ok(row) = queue.pop() {
+        batcher.push(Dense::vector(row))?;
+        if batcher.advance() {
+            train(*batcher.current());
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn each_row_is_in_one_ragged_batch_of_two() -> Result {
+    for has_threads in [false, true] {
+        let mut rows = Vec::new();
+        let train = |batch: Ragged<'_, &[i16], i32>| {
+            let text = batch.to_string();
+            let pair = text[2..text.len() - 2].split("], [").map(str::to_owned);
+            rows.push(<[String; 2]>::try_from(pair.collect::<Vec<_>>()).unwrap());
+        };
+        if has_threads { with_threads(train) } else { with_no_heap(train) }?;
+        rows.as_flattened_mut().sort();
+        assert_eq!(rows.as_flattened(), ["", "1, 2", "3", "4, 5, 6"]);
+    }
     Ok(())
 }
