@@ -20,6 +20,7 @@
 //! assert!(!chain.advance(&mut counts));
 //! # Ok::<(), feedline_core::buffer::TooSmall>(())
 //! ```
+#![doc = include_str!("plan/layout.md")]
 
 pub use crate::dsp::fft::Fft;
 pub use crate::plan::chain::Chain;

@@ -18,6 +18,17 @@
 //! | Rank of a `Summary` | 64 | `TextError::BadShape` |
 //! | Strings made by `text::each` | 4 GiB a tensor | `TextError::TooLarge` |
 //!
+//! # TensorFlow's names
+//!
+//! | TensorFlow | feedline |
+//! |---|---|
+//! | `strings.join` | `text::join`, `text::each::join` |
+//! | `strings.as_string` | `text::NumberFormat`, `text::each::number`; of strings, `write_string` and `text::each::string` |
+//! | `strings.format` | `text::format`, with `TextValue` and `Summary` |
+//! | `strings.substr` | `text::substring`, `text::each::substring` |
+//! | `StaticHashTable`, `index_table_from_tensor` | `text::vocabulary!`, `HashVocabulary` |
+//! | `default_value`; `StaticVocabularyTable`, `num_oov_buckets` | `Unknown::Id`; `Unknown::Buckets` with `text::fingerprint` |
+//!
 //! # Differences from TensorFlow
 //!
 //! | Case | TensorFlow | feedline |

@@ -94,7 +94,7 @@ pub fn design(steps: &str, channels: usize) -> feedline::Result<Design> {
     Design::parse(&signal_key(steps), RATE_HZ, &inputs)
 }
 
-/// A plan as `docs/formats.md` describes it, of steps that are each a kind and its fields.
+/// A plan as `core/src/plan/layout.md` describes it, of steps that are each a kind and its fields.
 pub fn plan(channels: i32, steps: &[(i32, &[i32])]) -> Vec<i32> {
     let records =
         steps.iter().flat_map(|&(kind, fields)| [&[kind, fields.len() as i32], fields].concat());

@@ -31,6 +31,7 @@
 //! assert_eq!(feed.window().samples(), [1.0, 10.0, 2.0, 20.0]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![doc = include_str!("layout.md")]
 
 pub(crate) mod aligner;
 pub(crate) mod alignment;

@@ -30,6 +30,7 @@
 //! assert_eq!(frames.readings, [7, 0, 8, 0]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![doc = include_str!("layout.md")]
 
 mod aligned;
 pub(crate) mod journal;

@@ -10,6 +10,7 @@
 //! | 1 | how many are the trigger's; 0 if there is none |
 //! | then | the trigger's, and the detector's if there is one |
 //! | the last | the digest that the self-test must give |
+#![doc = include_str!("layout.md")]
 
 mod detector;
 mod self_test;

@@ -42,6 +42,17 @@
 //! assert_eq!(saver.counts().steps_delivered, 100);
 //! # Ok::<(), SaverError>(())
 //! ```
+//!
+//! # Sparse tensors without a heap
+//!
+//! Without a heap, put sparse tensors in a `SparseTable` and send their handles through the saver.
+//! `table_words_len` sizes it, and `open_table` shares one on the heap by name.
+//!
+//! | For | Add with | Read with |
+//! |---|---|---|
+//! | a sequence | `add_segments`: a handle for each segment | `take_many` |
+//! | single rows | `add_many`: a handle for each row | `take_many` |
+//! | context | `add` | `copy_many`, then `remove` at the last segment |
 
 mod batch;
 mod by_key;

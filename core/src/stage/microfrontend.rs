@@ -1,8 +1,18 @@
 //! Mel bands, then noise reduction and gain control (PCAN), as models for TFLite Micro's
-//! microfrontend take them. `docs/signal.md` has the formulas.
+//! microfrontend take them.
 //!
 //! Amplitudes are rounded down to whole *grains*. The first field is log2 of the counts in a grain.
 //! The others are those of [`Features`], with bands of power whose unit is a grain.
+//!
+//! # The formulas
+//!
+//! With an FFT of `N` points, each band goes through this:
+//!
+//! 1. `s` is the root of its power, for an unnormalised FFT of Hann-windowed counts, rounded down to a multiple of `N / 64`.
+//! 2. A noise estimate `n` moves toward `s`, by 0.025 of the way in even bands and 0.06 in odd ones. It is 0 after a restart.
+//! 3. `k` is the greater of `s - n` and `0.05 s`, rounded down as `s` was.
+//! 4. `z = k / (n + 80)^0.95` becomes `z² / 4` below 2 and `z - 1` above, rounded down to 64ths.
+//! 5. The value is `64 ln(N z)` to the nearest whole number, or 0 if `z` is, divided by 25.6.
 
 use super::block::{Block, Run};
 use super::features::Features;

@@ -18,6 +18,7 @@
 //! assert_eq!(error.to_string(), "words: expected ragged int16 [?,?], found dense");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![doc = include_str!("layout.md")]
 
 mod build;
 mod checked;

@@ -17,6 +17,21 @@
 //! assert_eq!(["clap", "jump"].map(|word| GESTURES.id(word)), [1, -1]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The helpers
+//!
+//! | Helper | Does |
+//! |---|---|
+//! | `join` | joins strings position by position, with a separator; scalars are broadcast |
+//! | `NumberFormat` | numbers with precision, width, fill and notation, as `printf` writes them |
+//! | `format`, `Summary` | fills each `{}` of a template; prints values of any shape, leaving out the middle |
+//! | `substring` | bytes from a start, which may count from the end |
+//! | `vocabulary!["up", "down"]` | words to ids, sorted while compiling |
+//! | `HashVocabulary` | the same from words known at run time |
+//!
+//! An unknown word gets the id -1, another `Unknown::Id`, or one of `Unknown::Buckets`.
+//! TensorFlow's buckets need `feedline::text::fingerprint`, which is in the std layer; firmware
+//! passes a hash function of its own.
 
 mod bytes;
 mod error;

@@ -1,4 +1,4 @@
-//! The words of a plan's file. `docs/formats.md` lists them.
+//! The words of a plan's file. `layout.md` lists them.
 
 use super::PlanError;
 use crate::stage::fields::Fields;

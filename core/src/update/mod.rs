@@ -15,6 +15,7 @@
 //!
 //! No bytes can cause a panic, in the check or in that feed. The checksum finds damage, but it is no
 //! signature: whoever can send a plan decides what the model sees.
+#![doc = include_str!("layout.md")]
 
 mod error;
 pub(crate) mod file;

@@ -15,6 +15,7 @@
 //! assert_eq!(Cursor::new(&bytes).varint()?, 300);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![doc = include_str!("snapshots.md")]
 
 pub(crate) mod checksum;
 mod cursor;

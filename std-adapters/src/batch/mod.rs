@@ -18,6 +18,46 @@
 //! # Ok::<(), feedline::Error>(())
 //! ```
 //!
+//! # What is refused
+//!
+//! `batch` refuses a pipeline with no source, sources whose specs differ from each other or from
+//! the columns, a mask of unknown rank, of rank above 1 or of the wrong length, a size of zero, and
+//! a `min_after_pop` that is not below the capacity. `Columns::new` refuses a dense or ragged
+//! tensor of unknown rank, and an unknown size in a tensor that is only stacked. `with_spec` is
+//! checked only when the pipeline is built, and not against each element.
+//!
+//! # TensorFlow's names
+//!
+//! | TensorFlow | feedline |
+//! |---|---|
+//! | `FIFOQueue` | `queue::Fifo`, or `queue::fifo(capacity)` on the heap; `queue::ByteFifo` for elements of varying size |
+//! | `RandomShuffleQueue`, `min_after_dequeue` | `queue::ShuffleQueue` or `queue::shuffled`, `min_after_pop`. The same seed and calls give the same order |
+//! | `PaddingFIFOQueue`, `dynamic_pad`, `padded_batch` | any queue, then `batch::PaddedBuilder`, `Form::Padded` or `Form::PaddedTo` |
+//! | a queue shared by threads | `queue::blocking`, which gives a `Sender` and a `Receiver` |
+//! | `enqueue`, `enqueue_many` | `push`, `push_many` |
+//! | `dequeue`, `dequeue_many`, `dequeue_up_to` | `pop`, `pop_exact`, `pop_up_to` |
+//! | `close`, `close(cancel_pending_enqueues=True)` | `close`, `cancel` |
+//! | capacity -1 | `usize::MAX` |
+//! | `CancelledError`, `OutOfRangeError`, `DeadlineExceededError` | `PushError::Closed`; `RecvError::Closed` or the iterator's end; `RecvError::TimedOut` or `PushError::Full` |
+//! | `input_producer`, `string_input_producer` | `EpochProducer::items` |
+//! | `range_input_producer`, `slice_input_producer` | `EpochProducer::range`, `EpochProducer::items(a)?.beside(b)` |
+//! | `num_epochs`, `limit_epochs`, `Dataset.repeat` | `EpochProducer::epochs` and `forever`; `iter::repeat` |
+//! | `match_filenames_once` | `files::matching` |
+//! | `batch`, `shuffle_batch`, and their `_join` and `maybe_` forms | `batch::Pipeline`, with `source`, `filter`, `shuffle` and `batch` |
+//! | `num_threads` | `BatchSource::threads` |
+//! | `from_tensor_slices` | `iter::slices` |
+//! | `enqueue_many=True`; with `keep_input` | `Pipeline::unbatch`; `unbatch_keeping` |
+//! | `allow_smaller_final_batch=False`, `drop_remainder` | `drop_remainder` |
+//! | `ragged_batch`, `sparse_batch` | `Form::Ragged`, `Form::Sparse` |
+//! | `bucket_by_sequence_length`, `pad_to_bucket_boundary` | `Batching::by_length`, `pad_to_boundaries`; `batch::Buckets` in the core |
+//! | `Dataset.shuffle`, `batch`, `unbatch`, `window`, `shard`, `interleave`, `prefetch` | the same names on `iter::Dataset`; `shift` is `hop`, and `shard` takes the index first |
+//! | `Dataset.map(num_parallel_calls=…)` | `Dataset::parallel_map` |
+//! | `QueueRunner`, `start_queue_runners`, `Coordinator` | threads that a pipeline starts when it is built and joins when it is dropped; `Sender::feed` on a thread of your own |
+//! | static shapes of a batch | `AssembledBatches::spec` |
+//! | `shared_name`, iterator string handles | `registry::Registry`, with `queue::Named`, `Pipeline::shared` and `Dataset::shared` |
+//! | `name`, the `fraction_of_N_full` summary | `Staged::named`, `Stage::counters` |
+//! | `random_shuffle`, integer `random_uniform`, `seed` | `random::shuffle`, `random::below`, `Philox::new(seed)`, with the same numbers for int32 and seeds below 2³¹ − 1 |
+//!
 //! # Differences from TensorFlow
 //!
 //! | Case | TensorFlow | feedline |

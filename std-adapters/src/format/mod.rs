@@ -16,6 +16,7 @@
 //! assert!(example.get("label").unwrap().ints().eq([3]));
 //! # Ok::<(), feedline::Error>(())
 //! ```
+#![doc = include_str!("layout.md")]
 
 pub(crate) mod checkpoint_files;
 pub mod compressed_element;

@@ -18,6 +18,16 @@
 //! assert!(stages[0].to_string().starts_with("square: 150 in, 150 out, 0 dropped"));
 //! # Ok::<(), feedline::Error>(())
 //! ```
+//!
+//! # Dropping
+//!
+//! Dropping an adapter wakes its threads from any feedline queue or shared dataset, waits for
+//! running closures, and joins them.
+//!
+//! Dropping one reader of a `shared()` dataset loses the elements that it has taken, and does not
+//! affect the other readers. If its thread is blocked inside the dataset, it is woken by an error
+//! that travels through the adapters. feedline's adapters do not count that error as an element.
+//! `zip`, `take` and `enumerate` would, so put a `prefetch` between those and `shared()`.
 
 /// Gives an adapter with a `stage` field its [`Staged`] and `Debug`.
 macro_rules! staged {

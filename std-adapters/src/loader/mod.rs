@@ -32,6 +32,67 @@
 //! # Ok::<(), feedline::Error>(())
 //! ```
 //!
+//! # Damage
+//!
+//! A whole shuffle finds a cut or a bad header before its first batch, and damaged data in its
+//! batch; to skip damage, it first reads the files whole. A mapped record of 2 KiB or more is also
+//! checked only in its batch, so as to be fetched once, unless the loader skips damage or shards by
+//! record. Resume with skipping to get the records after it.
+//!
+//! | `ErrorKind` | Cause | With `--skip-damaged` |
+//! |---|---|---|
+//! | `Truncated` | the file, or its compressed stream, ends too early | skipped |
+//! | `Corrupt` | a checksum is wrong | skipped; a fault in a compressed stream ends that file |
+//! | `Data` | a record is above the record limit | skipped |
+//! | `Data` | an intact record does not fit the features | still an error |
+//!
+//! Skipping counts damaged stretches and their bytes. It goes on where both of a record's checksums
+//! are next right, so damage can expose TFRecords that are nested in a record.
+//!
+//! # Limits
+//!
+//! | Limit | Value | Beyond it |
+//! |---|---|---|
+//! | A record's data | 256 MiB; `Loader::record_limit`, `Reader::set_limit`, `--record-limit` | `Data` error, before any allocation |
+//! | A batch, one row of it, or the shuffle buffer | 1 TiB, and what the system grants in one allocation. A size beyond what the files hold counts as what they hold, estimated from their length on disk and their first 1,000 records | `Config` error, when the loader starts |
+//! | Names of a batch's arrays | no two alike, as a ragged `f` and a dense `f.values` would be; in an `.npz`, also not `f` beside `f.npy`, and no zero byte | `Config` error that names both |
+//! | The strings of one feature in one batch | 4 GiB | `Data` error that names the feature |
+//! | Empty rows that one record's `row_ids` may imply | 65,536 | `Data` error |
+//! | Threads | 1,024; by default one for each core, up to 8 | `Config` error |
+//! | Replicas | 65,536 | `Config` error; `Cause::Replicas` from `distribute` |
+//! | Records from which features are guessed | the first 1,000 | a later record that does not fit is a `Data` error |
+//! | The loader's input | regular files | `Config` error; a `Reader` takes a pipe |
+//! | Files of a whole shuffle or an index | not compressed; 64 stay open, and any other is opened for each record unless it is mapped | `Config` error |
+//! | Mapped files | the system's number of maps: 65,530 on Linux by default | `Io` error |
+//! | Features of one loader | one for each name, even across a SequenceExample's context and lists | `Config` error |
+//! | Tensors in a checkpoint | no complex numbers or variants; not big-endian | listed, but reading one is a `Data` error |
+//!
+//! # TensorFlow's names
+//!
+//! | TensorFlow | feedline |
+//! |---|---|
+//! | `tf.io.TFRecordWriter` | `format::tfrecord::Writer`; without a heap, `tfrecord::write` |
+//! | `TFRecordDataset`, `tf_record_iterator` | `format::tfrecord::Reader`, which is an iterator; without a heap, `Records` and `Decoder` |
+//! | `tf.train.Example`, `SequenceExample` | `format::example::{Example, SequenceExample}` to write, `ExampleView` to read |
+//! | `parse_example`, `parse_sequence_example` | `Loader::features`; without a heap, `format::example::Parser` |
+//! | `FixedLenFeature` | `x:float32[2,3]`, with `:default=…` |
+//! | `FixedLenSequenceFeature` | `x:float32[?,2]`, with `:pad=…`; in a feature list `:steps`, and `:optional` for `allow_missing` |
+//! | `VarLenFeature` | `x:string:sparse` |
+//! | `SparseFeature` | `x:float32[10,20]:sparse:index=i:index=j` |
+//! | `RaggedFeature` | `x:int64:ragged`, with `:row_lengths=n` and the other partitions |
+//! | `list_files`, `interleave`, `shuffle`, `repeat`, `batch`, `prefetch` over records | `Loader::open`, `interleave`, `shuffle`, `epochs`, `batch`; prefetching is built in |
+//! | `global_shuffle`, `cardinality`, `experimental.at` | `Loader::shuffle_all`, `steps_per_epoch`, `index` |
+//! | `ignore_errors` | `Loader::skip_damaged`, which counts what it loses |
+//! | `Dataset.shard`, `InputContext`, `_AutoShardDataset` | `Loader::shard`; for any dataset, `iter::auto_shard` and `Dataset::shard` |
+//! | `AutoShardPolicy.AUTO`, `FILE`, `DATA` | `Sharding::Auto`, `File`, `Record` |
+//! | `get_per_replica_batch_size` | `loader::per_replica_batch_size` |
+//! | `experimental_distribute_dataset`, and its `element_spec` | `Batch::split`, `Batches::per_replica_spec`; for any batch, `batch::Distribute` and `SpecBuf::per_replica` |
+//! | `get_next_as_optional` | `Iterator::next`, which keeps returning `None` at the end; across workers, `Remainder::Pad` |
+//! | `tf.train.Checkpoint(iterator=…)` | `Batches::save`, `Loader::resume` |
+//! | `SaveV2`, `MergeV2Checkpoints`, the sharded saver | `checkpoint::save` |
+//! | `tf.train.load_checkpoint`, `RestoreV2` | `checkpoint::Checkpoint` |
+//! | `MultiWorkerMirroredStrategy` | none: `feedline build --shards N` writes files that it shards |
+//!
 //! # Differences from TensorFlow
 //!
 //! | Case | TensorFlow | feedline |
@@ -52,6 +113,7 @@
 //! | A checkpoint's data file cut short | OutOfRange | `Truncated` |
 //! | Saving over a checkpoint | overwrites data files in use, and leaves stale ones | changes the number of data files, renames the index last, removes stale files |
 //! | The `checkpoint` text file and the object graph | written by `tf.train.Checkpoint` | not written; tensors are read by name |
+#![doc = include_str!("layout.md")]
 
 mod arrays;
 mod batch;

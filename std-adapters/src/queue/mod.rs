@@ -16,6 +16,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! # How a queue ends
+//!
+//! | Event | Producers | Consumers |
+//! |---|---|---|
+//! | `close`, or the last `Sender` is dropped | waiting pushes complete; new ones are refused | drain the queue, then get `Closed` |
+//! | `cancel` | waiting pushes get back what has not gone in | the same |
+//! | `fail(error)`, or an error or panic in `feed` | as for `close` | drain the queue, then each gets the first cause |
+//! | the last `Receiver` is dropped | as for `cancel`; what was held counts as dropped | |
+//! | a timeout (`set_timeout`) | get back what has not gone in | keep their partial batch, and can go on filling it |
+//!
 //! # Limits of queues and batching
 //!
 //! | What | Limit | Beyond it |

@@ -33,6 +33,22 @@
 //! The saver finds keys with an unkeyed hash, so keys chosen to collide make the cost of a push
 //! linear in the number of sequences in flight.
 //!
+//! # TensorFlow's names
+//!
+//! | TensorFlow 1.15 | feedline |
+//! |---|---|
+//! | `SequenceQueueingStateSaver` | `sequence::StateSaver` for Rust types, `ElementSaver` for named tensors |
+//! | `batch_sequences_with_states`, `num_threads` | `sequence::Segments`, over `parallel_map` or `prefetch` |
+//! | `input_key`, `input_sequences`, `input_context`, `input_length` | `Sequence::new(key, steps)`, `with_context`, `with_len` |
+//! | `num_unroll`, `batch_size`, `allow_small_batch`, `pad`, `make_keys_unique` | `Settings::unroll`, `batch_size`, `small_batches`, `pad`, `unique_keys` |
+//! | `capacity` | the number of slots |
+//! | `prefetch_op`; `next_batch` | `push`; `advance`, then `current` |
+//! | `NextQueuedSequenceBatch` | `SegmentBatch`, `ElementSegmentBatch` |
+//! | `key`, `next_key`, `sequence`, `sequence_count`, `length`, `total_length`, `insertion_index` | `Row::key`, `next_key`, `number`, `count`, `len`, `total_len`, `insertion_index` |
+//! | `sequences`, `context`, `state(name)`, `save_state` | `steps`, `context`, `states`, `finish` |
+//! | `close`, `close(cancel_pending_enqueues=True)` | `close`, `cancel` |
+//! | `_add_sparse_to_tensors_map`, `_add_many_sparse_to_tensors_map`, `_take_many_sparse_from_tensors_map` | `SparseTable::add`, `add_many`, `take_many`; `open_table` for `shared_name` |
+//!
 //! # Differences from TensorFlow
 //!
 //! | Case | TensorFlow | feedline |

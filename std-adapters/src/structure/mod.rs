@@ -8,6 +8,52 @@
 //! assert_eq!(error.to_string(), "dimension 0: expected size 3, found 2");
 //! ```
 //!
+//! # What a spec gives
+//!
+//! Specs are `Eq` and `Hash`. A method that derives a spec takes an output buffer on `Spec`, and
+//! none on `SpecBuf`.
+//!
+//! | Method | Gives |
+//! |---|---|
+//! | `check_compatible`, `is_compatible_with` | whether some value could fit both |
+//! | `is_subtype_of`, `common_supertype`, `most_general` | the order from specific to general |
+//! | `batch`, `unbatch` | the spec with a first dimension added or dropped |
+//! | `to_ragged`, `map_tensors` | the same nesting over other tensors |
+//! | `components`, `for_each_part` | the spec of each flat component, or of each dense part of those |
+//! | `to_legacy`, `from_legacy` | dtype, shape and class for each leaf |
+//!
+//! `input_names`, `output_names` and `placeholder_name` give the names that the signature of a
+//! TensorFlow SavedModel uses.
+//!
+//! # Components
+//!
+//! | Kind | Flat components |
+//! |---|---|
+//! | dense, sparse, ragged | the tensor |
+//! | none | nothing |
+//! | list, tuple, named tuple, dict, per-replica, composite | those of its children |
+//! | optional | a `bool`, then the child's if that is true |
+//! | tensor array | its tensors, stacked |
+//! | structured tensor | an empty tensor that carries its shape, then those of its fields |
+//! | dataset, iterator | a `variant` |
+//!
+//! # Data sets as values, and closures with a spec
+//!
+//! | As a value | Holds | Taken out with |
+//! |---|---|---|
+//! | `Value::dataset(spec, elements)` | a copy of the elements | `value.elements()` |
+//! | `dataset.shared().to_value(spec)`, an iterator | a handle, good in this process while any clone of the dataset lives | `SharedDataset::from_value` |
+//!
+//! `TensorArray` takes dense tensors by index, infers their shape from the first and can grow.
+//! `StructuredTensor` is a tensor of records, and `partition_outer` groups them into rows.
+//!
+//! | Function | Does |
+//! |---|---|
+//! | `checked(spec, iterator)` | checks each item |
+//! | `checked_fn(spec, closure)` | checks each result |
+//! | `map_rows(rows, spec, closure)` | checks and stacks the results; `map_rows_into` needs no heap |
+//! | `Scan` | keeps a state whose spec widens after each step, and refuses another dtype or kind |
+//!
 //! # Limits of tensors and specs
 //!
 //! | Limit | Value | Error |
@@ -32,6 +78,33 @@
 //! out, and also for one string of 4 GiB or more. `AnyTensorBuf::try_copy_of` and the decoders give
 //! errors. A tensor with no values can have any number of rows, and printing it prints every one;
 //! `Ragged::summary` prints only the edges.
+//!
+//! # TensorFlow's names
+//!
+//! | TensorFlow | feedline |
+//! |---|---|
+//! | `TensorSpec`, `SparseTensorSpec`, `RaggedTensorSpec` | `structure::TensorSpec`, with a `Layout` |
+//! | a nest of specs; `OptionalSpec`, `DatasetSpec`, `IteratorSpec`, `TensorArraySpec`, `PerReplicaSpec`, `NoneTensorSpec`, `StructuredTensor.Spec` | `Spec`, written with `spec!`; each is a `Kind` |
+//! | a `TypeSpec` or `ExtensionType` of your own | `Kind::Composite` |
+//! | `type_spec_from_value` | `Value::spec`, `Element::spec`, `TensorSpec::of` |
+//! | trace types, function cache keys | a spec is `Eq` and `Hash` |
+//! | `is_compatible_with`, `is_subtype_of`, `most_specific_common_supertype`, `_most_general_compatible_type` | the first two alike; `common_supertype`, `most_general` |
+//! | `_batch`, `_unbatch`, `to_ragged_spec` | `batch`, `unbatch`; `to_ragged`, or `map_tensors` for another rule |
+//! | `convert_legacy_structure`, `get_legacy_output_types`, `_shapes`, `_classes` | `Spec::from_legacy`, `to_legacy` |
+//! | `RaggedTensorType` | the spec of the stacked result; `unbatch` gives that of one row |
+//! | `to_tensor_list` | `Value::flatten`, `flatten_as`, `Element::components` |
+//! | `from_tensor_list`, `from_compatible_tensor_list` | `ElementBuf::new` or `ElementView::new`; `trusting`. `Value::from_element` gives the tree |
+//! | `expand_composites`, `_component_specs` | `parts`, `TensorSpec::assemble`; `TensorSpec::parts`, `Spec::for_each_part` |
+//! | names in a SavedModel signature | `input_names`, `output_names`, `placeholder_name` |
+//! | `Optional.from_value`, `empty`, `has_value`, `get_value` | `Value::Present`, `Value::Missing`, and a `match` |
+//! | a dataset or an iterator as a value | `Value::dataset` and `elements`; `SharedDataset::to_value` and `from_value` |
+//! | `TensorArray`, `read` | `TensorArray`, `get` |
+//! | `StructuredTensor.from_pyval`, `partition_outer_dimension` | `StructuredTensor::from_records`, `partition_outer` |
+//! | `map_fn` with `fn_output_signature` | `map_rows` |
+//! | `py_function` with `Tout`, `from_generator` with `output_signature` | `checked_fn`, `checked` |
+//! | `Dataset.scan` | `Scan` |
+//! | `nested_structure_coder` | `format::structured_value` |
+//! | `compress`, `uncompress` | `format::compressed_element` |
 //!
 //! # Differences from TensorFlow
 //!
