@@ -144,12 +144,12 @@ def report(native: dict[str, Any], labels: list[str]) -> EventReport:
     """The report whose parts the native module gave."""
 
     def figures(parts: dict[str, Any]) -> EventFigures:
-        classes = {labels[label]: figures(own) for label, own in parts["classes"]}
+        classes: Any = {labels[label]: figures(own) for label, own in parts["classes"]}
         return EventFigures(**parts | {"classes": classes})
 
     own = figures(native["figures"])
     return EventReport(
-        *(getattr(own, field.name) for field in fields(own)),
+        **{field.name: getattr(own, field.name) for field in fields(own)},
         sweep=[figures(parts) for parts in native["sweep"]],
         detections=[
             Detection(file, time_s, labels[label], *rest)
