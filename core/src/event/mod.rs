@@ -1,4 +1,4 @@
-//! Events: windows that a [`Trigger`] starts, and a [`Detector`] that turns scores into reports.
+//! Events: windows that a trigger starts, and a detector that turns scores into reports.
 //!
 //! Both are designed on the desktop, from `[trigger]` and `[detect]` in a recipe, and come as one
 //! array of words. A [`Feed`](crate::feed::Feed) whose recipe has these [`Events`] runs them:
@@ -16,12 +16,11 @@ mod detector;
 mod self_test;
 mod trigger;
 
-pub use detector::{DetectError, Detector, Score};
+pub use detector::{DetectError, Score};
 #[doc(hidden)]
-pub use detector::{History, Hold, Leader, Scores};
-pub use trigger::Trigger;
+pub use detector::{Detector, History, Hold, Leader, Scores};
 #[doc(hidden)]
-pub use trigger::{Gate, Levels};
+pub use trigger::{Gate, Levels, Trigger};
 
 /// A word of state. It is bytes, so that it can lie anywhere in a feed's storage.
 #[doc(hidden)]
@@ -63,22 +62,26 @@ impl<'a> Events<'a> {
     }
 
     /// The words that it was made of.
+    #[doc(hidden)]
     pub const fn words(&self) -> &'a [i32] {
         self.words
     }
 
     /// What starts a window, if they do not come at every hop.
+    #[doc(hidden)]
     pub const fn trigger(&self) -> Option<&Trigger<'a>> {
         self.trigger.as_ref()
     }
 
     /// What turns scores into detections.
+    #[doc(hidden)]
     pub const fn detector(&self) -> Option<&Detector<'a>> {
         self.detector.as_ref()
     }
 
     /// A checksum of the trigger and one of the detector, by which captures and snapshots name
     /// them. That of a missing one is 0.
+    #[doc(hidden)]
     pub fn digests(&self) -> [u32; 2] {
         [self.trigger.map_or(0, |it| it.digest()), self.detector.map_or(0, |it| it.digest())]
     }

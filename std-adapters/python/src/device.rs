@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use feedline::build;
-use feedline::device::{self, Inputs, Replay, Scores, Stream};
+use feedline::device::{self, Inputs, Replay, ScoreKind, Stream};
 use feedline::signal::Design;
 use feedline::window::Quantizer;
 use numpy::{PyArray1, PyReadonlyArray1};
@@ -66,7 +66,7 @@ impl Model {
     #[getter]
     fn logits(&self) -> Vec<Option<bool>> {
         let outputs = self.0.outputs().iter();
-        outputs.map(|output| output.scores.map(|scores| scores == Scores::Logits)).collect()
+        outputs.map(|output| output.scores.map(|scores| scores == ScoreKind::Logits)).collect()
     }
 
     /// The windows that the device of `capture` gave this model, and the replay's warnings.

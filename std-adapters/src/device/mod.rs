@@ -51,7 +51,7 @@ pub use fit::ChannelFit;
 pub(crate) use fit::check;
 pub use host_feed::{Detection, HostFeed};
 pub(crate) use model::ScoreType;
-pub use model::{Model, ModelOutput, ModelState, Scores};
+pub use model::{Model, ModelOutput, ModelState, ScoreKind};
 pub use rejoin::Rejoin;
 pub use replay::{Disagreement, Loss, Replay};
 pub use stream::Stream;

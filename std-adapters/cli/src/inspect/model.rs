@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use feedline::Result;
-use feedline::device::{Model, ModelState, Scores};
+use feedline::device::{Model, ModelState, ScoreKind};
 use serde_json::json;
 
 use crate::print;
@@ -18,8 +18,8 @@ pub fn run(path: &Path, json: bool, out: &mut impl Write) -> Result<()> {
         state if state.is_streaming() => "streaming",
         _ => "left over",
     };
-    let scores = |of: Option<Scores>| {
-        of.map(|scores| if scores == Scores::Logits { "logits" } else { "probabilities" })
+    let scores = |of: Option<ScoreKind>| {
+        of.map(|scores| if scores == ScoreKind::Logits { "logits" } else { "probabilities" })
     };
     if json {
         let input = json!({

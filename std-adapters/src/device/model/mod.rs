@@ -11,7 +11,7 @@ mod traits;
 use std::path::PathBuf;
 
 pub(crate) use traits::ScoreType;
-pub use traits::{ModelOutput, ModelState, Scores};
+pub use traits::{ModelOutput, ModelState, ScoreKind};
 
 use crate::recipe::Lock;
 use crate::window::Quantizer;

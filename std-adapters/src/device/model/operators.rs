@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::flatbuffer::Table;
-use super::traits::{ModelState, Scores};
+use super::traits::{ModelState, ScoreKind};
 
 /// Field numbers, from TFLite's `schema.fbs`.
 mod field {
@@ -125,14 +125,14 @@ impl<'a> Operators<'a> {
     }
 
     /// What the values of `tensor` are, by the last operator that changed their meaning.
-    pub fn scores(&self, mut tensor: usize) -> Option<Scores> {
+    pub fn scores(&self, mut tensor: usize) -> Option<ScoreKind> {
         for _ in 0..MAX_DEPTH {
             let maker = self.makers.get(&tensor)?;
             match maker.role {
-                Role::Squashes => return Some(Scores::Probabilities),
+                Role::Squashes => return Some(ScoreKind::Probabilities),
                 Role::Linear { activation } => {
                     let fused = activation.and_then(|field| maker.options()?.byte(field));
-                    return (fused.unwrap_or(0) == 0).then_some(Scores::Logits);
+                    return (fused.unwrap_or(0) == 0).then_some(ScoreKind::Logits);
                 }
                 Role::Passes => tensor = maker.first(field::OPERATOR_INPUTS)?,
                 _ => return None,

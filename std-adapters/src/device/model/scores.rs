@@ -2,7 +2,7 @@
 
 use super::checks::len;
 use super::traits::ScoreType;
-use super::{Model, ModelOutput, Scores};
+use super::{Model, ModelOutput, ScoreKind};
 use crate::event::Detector;
 use crate::{Error, Result};
 
@@ -43,7 +43,7 @@ impl Model {
             }
         };
         let cause = match score_type {
-            _ if *scores == Some(Scores::Logits) => "its scores are logits",
+            _ if *scores == Some(ScoreKind::Logits) => "its scores are logits",
             None => "its scores are neither floats nor 256ths",
             Some(score_type) => return Ok((at, *score_type)),
         };

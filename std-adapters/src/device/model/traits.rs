@@ -56,7 +56,7 @@ pub struct ModelOutput {
     /// Its shape.
     pub shape: Vec<usize>,
     /// What its values are as scores, if the operator that makes them tells.
-    pub scores: Option<Scores>,
+    pub scores: Option<ScoreKind>,
     /// `None` if a detector cannot take its values.
     pub(super) score_type: Option<ScoreType>,
 }
@@ -71,7 +71,7 @@ pub(crate) enum ScoreType {
 
 /// What a model's scores are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scores {
+pub enum ScoreKind {
     /// Those of a linear layer. A single one stands for the second class if it is above 0.
     Logits,
     /// Those of a sigmoid or a softmax. A single one does so above a half.
