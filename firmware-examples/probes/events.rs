@@ -21,35 +21,18 @@ const FRAMES: usize = 1000;
 /// The watch's windows, of 100 rows every 50.
 const PLAIN: Recipe<'static, Frame, i8> = watch::RECIPE;
 
-/// The same, started where the length of the three accelerations is above 1.2 g. Then the mean of 7
-/// scores for each of four classes.
-const WITH_EVENTS: Recipe<'static, Frame, i8, 1> = PLAIN.with_events(Events::constant(&[
-    25,
-    14,
-    50,
-    50,
-    50,
-    1,
-    24_159_192,
-    0,
-    -1,
-    -1,
-    1,
-    1,
-    1,
-    0,
-    0,
-    0,
-    7,
-    50,
-    1 << 23,
-    4,
-    0,
-    1,
-    2,
-    3,
-    0,
-]));
+/// The same, started where the squares of the three accelerations add up to `least`. Then the mean of
+/// 7 scores for each of four classes.
+#[rustfmt::skip]
+const fn events(least: i32) -> [i32; 25] {
+    [25, 14, 50, 50, 50, 1, least, 0, -1, -1, 1, 1, 1, 0, 0, 0, 7, 50, 1 << 23, 4, 0, 1, 2, 3, 0]
+}
+
+/// At 1.2 g a window is nearly always open. At 11 g none is, so every row's level is needed.
+const WITH_EVENTS: Recipe<'static, Frame, i8, 1> =
+    PLAIN.with_events(Events::constant(&events(24_159_192)));
+const AT_REST: Recipe<'static, Frame, i8, 1> =
+    PLAIN.with_events(Events::constant(&events(i32::MAX)));
 
 /// The instructions for a frame that comes with `block - 1` others, and how many windows there were.
 #[inline(always)]
@@ -79,9 +62,11 @@ fn main() -> ! {
     static mut STORAGE: [i8; WITH_EVENTS.storage_len()] = [0; _];
     let counter = Counter::new(unwrap!(cortex_m::Peripherals::take()).SYST);
     for block in black_box([1, 50]) {
-        let ((plain, _), (triggered, windows)) =
-            (play(&counter, &PLAIN, block), play(&counter, &WITH_EVENTS, block));
-        println!("block={} trigger={} windows={}", block, triggered - plain, windows);
+        let (plain, _) = play(&counter, &PLAIN, block);
+        for recipe in black_box([&WITH_EVENTS, &AT_REST]) {
+            let (triggered, windows) = play(&counter, recipe, block);
+            println!("block={} trigger={} windows={}", block, triggered - plain, windows);
+        }
     }
 
     let (mut feed, mut most) = (unwrap!(Feed::new(&WITH_EVENTS, STORAGE)), 0);

@@ -201,8 +201,10 @@ fn bench_counts_far_fewer_instructions_than_the_baseline() {
 fn a_trigger_and_a_detector_take_few_instructions() {
     let log = firmware::run("probe-events", M4);
     let (trigger, windows) = (numbers(&log, "trigger"), numbers(&log, "windows"));
-    assert!(trigger.len() == 2 && trigger.iter().all(|&count| count <= 64), "{log}");
-    assert!(windows[0] > 10 && numbers(&log, "detector")[0] <= 400, "{log}");
+    // One by one and then in blocks, each with windows nearly always open and then with none.
+    assert_eq!(trigger.len(), 4);
+    assert!(trigger.iter().zip([40, 58, 40, 40]).all(|(&count, most)| count <= most), "{log}");
+    assert!(windows[0] > 10 && windows[1] == 0 && numbers(&log, "detector")[0] <= 400, "{log}");
 }
 
 #[test]

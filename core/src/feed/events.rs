@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 
+use super::Frame;
 use crate::buffer::{Buffer, TooSmall};
 use crate::event::{DetectError, Events, Gate, History, Hold, Levels, Scores, Trigger, Word};
 use crate::window::{ChannelCount, Reading, Windows};
@@ -94,6 +95,30 @@ pub(super) struct Watch<'a> {
     is_scored: bool,
 }
 
+#[inline(always)]
+pub(super) fn fires<R: Frame + ?Sized>(levels: &Levels<'_>, row: &R) -> bool {
+    levels.fire_at(levels.of(row.readings().as_ref().iter().copied()))
+}
+
+/// Passes over `skipped` rows, and counts those of the next `most` that come before one that fires.
+// Not inlined, so that its loop has all the registers.
+#[inline(never)]
+fn quiet_rows<'r, R: Frame + ?Sized + 'r>(
+    levels: &Levels<'_>,
+    mut rows: impl Iterator<Item = &'r R>,
+    skipped: u32,
+    most: u32,
+) -> u32 {
+    if most > 0 && skipped > 0 {
+        rows.nth(skipped as usize - 1);
+    }
+    let mut left = most;
+    while left > 0 && rows.next().is_some_and(|row| !fires(levels, row)) {
+        left -= 1;
+    }
+    most - left
+}
+
 /// The windows of a feed.
 type Cut<B, C, const EVENTS: usize> = Windows<Storage<B, EVENTS>, C>;
 
@@ -119,23 +144,57 @@ impl<'a> Watch<'a> {
         *self = Self::new(self.events, self.rows_are_frames);
     }
 
-    /// Takes whether each of the rows that have just gone into `windows` `fires`. Afterwards, those
+    /// Whether the next row may fire.
+    #[inline(always)]
+    pub fn is_armed(&self) -> bool {
+        self.untold >= self.gate.wait
+    }
+
+    /// Takes the first `count` of `rows`, which have just gone into `windows`. Afterwards, those
     /// have a whole window only if a triggered one ends with the last row.
     #[inline(always)]
-    pub fn follow<B: Buffer<Item: Pod>, C: ChannelCount, const EVENTS: usize>(
+    pub fn follow<
+        'r,
+        R: Frame + ?Sized + 'r,
+        B: Buffer<Item: Pod>,
+        C: ChannelCount,
+        const EVENTS: usize,
+    >(
         &mut self,
         windows: &mut Cut<B, C, EVENTS>,
-        fires: impl Iterator<Item = bool>,
+        mut rows: impl Iterator<Item = &'r R> + Clone,
+        mut count: u32,
     ) {
         let mut has_opened = false;
-        for fires in fires {
-            if fires && self.untold >= self.gate.wait {
-                self.open(windows.storage_mut());
-                has_opened = true;
+        loop {
+            let held = self.gate.wait.saturating_sub(self.untold).min(count);
+            let quiet = held + quiet_rows(&self.levels, rows.clone(), held, count - held);
+            self.untold += quiet;
+            if quiet == count {
+                break;
             }
+            self.open(windows.storage_mut());
+            rows.nth(quiet as usize);
+            (count, has_opened) = (count - quiet - 1, true);
             self.untold += 1;
         }
         if has_opened || windows.is_whole() {
+            self.settle(windows);
+        }
+    }
+
+    /// As [`follow`](Self::follow), for one row.
+    #[inline(always)]
+    pub fn follow_one<B: Buffer<Item: Pod>, C: ChannelCount, const EVENTS: usize>(
+        &mut self,
+        windows: &mut Cut<B, C, EVENTS>,
+        has_fired: bool,
+    ) {
+        if has_fired {
+            self.open(windows.storage_mut());
+        }
+        self.untold += 1;
+        if has_fired || windows.is_whole() {
             self.settle(windows);
         }
     }

@@ -1,13 +1,13 @@
 use core::fmt;
 
-use super::events::{Storage, Watch};
+use super::events::{Storage, Watch, fires};
 use super::steps::Held;
 use super::{
     Channel, Frame, Mismatch, NoSteps, Queued, Recipe, RecipeError, StepBuffer, scale, self_test,
     steps,
 };
 use crate::buffer::Buffer;
-use crate::event::{DetectError, Levels, Score, Scores};
+use crate::event::{DetectError, Score, Scores};
 use crate::queue::ring::{Consumer, Event};
 use crate::signal::Steps;
 use crate::window::{ChannelCount, ModelInput, Reading, Window, Windows};
@@ -230,10 +230,8 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
             false => self.scale(count, frames.clone()),
         };
         if let Some(watch) = self.watch.first_mut() {
-            let levels = watch.levels;
-            if !W::HAS_STEPS && levels.are_set() {
-                let fired = frames.take(taken).map(|frame| fires(&levels, frame));
-                watch.follow(&mut self.windows, fired);
+            if !W::HAS_STEPS && watch.levels.are_set() {
+                watch.follow(&mut self.windows, frames, taken as u32);
             } else {
                 watch.hold.pass(taken as u32);
             }
@@ -274,9 +272,9 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
         let Some(steps) = self.steps() else { return };
         self.held = Default::default();
         let storage = self.step_storage.words_mut();
-        let mut rows @ 1.. = steps.run_inlet(storage, len) else { return };
-        let (columns, made) = (self.recipe.channels(), steps.rows(storage, rows));
-        let mut counts = made;
+        let count @ 1.. = steps.run_inlet(storage, len) else { return };
+        let (columns, made) = (self.recipe.channels(), steps.rows(storage, count));
+        let (mut rows, mut counts) = (count, made);
         // This loops twice only if the hop exceeds the size, so that some rows are skipped.
         while rows > 0 {
             let filled = self.windows.fill(rows, |slots| {
@@ -287,9 +285,7 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
         if let Some(watch) = self.watch.first_mut()
             && watch.levels.are_set()
         {
-            let levels = watch.levels;
-            let fired = <[i16]>::frames(made, columns.len()).map(|row| fires(&levels, row));
-            watch.follow(&mut self.windows, fired);
+            watch.follow(&mut self.windows, <[i16]>::frames(made, columns.len()), count as u32);
         }
     }
 
@@ -320,11 +316,6 @@ impl<'a, F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EV
             false => Some(&self.recipe.channels()[..count]),
         }
     }
-}
-
-#[inline(always)]
-fn fires<F: Frame + ?Sized>(levels: &Levels<'_>, frame: &F) -> bool {
-    levels.fire_at(levels.of(frame.readings().as_ref().iter().copied()))
 }
 
 const fn are_counts<R: Reading>() -> bool {
@@ -367,13 +358,13 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENT
             |(channels, place, watch), slots| {
                 if let Some(frame) = F::frames(slots, channels.len()).next() {
                     scale::lone(channels, frame, place);
-                    has_fired = watch.iter().any(|watch| fires(&watch.levels, frame));
+                    has_fired = watch.iter().any(|it| it.is_armed() && fires(&it.levels, frame));
                 }
             },
         )?;
         if let Some(watch) = self.watch.first_mut() {
             match watch.levels.are_set() {
-                true => watch.follow(&mut self.windows, [has_fired].into_iter()),
+                true => watch.follow_one(&mut self.windows, has_fired),
                 false => watch.hold.pass(1),
             }
         }
