@@ -4,10 +4,12 @@
 mod builds;
 mod checkpoints;
 mod elements;
+mod events;
 mod feeds;
 mod languages;
 mod queues;
 mod savers;
+mod updates;
 
 #[allow(dead_code, reason = "the C library's own suite uses the rest")]
 #[path = "../c/tools.rs"]
