@@ -1,5 +1,6 @@
 //! What the fuzz targets share. `tests/fuzz/run` runs them.
 
+pub mod logs;
 pub mod project;
 pub mod records;
 pub mod specs;

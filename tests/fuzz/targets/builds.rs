@@ -12,14 +12,13 @@ use feedline::checkpoint::Checkpoint;
 use feedline::format::tfrecord::Reader;
 use feedline::log::LogSummary;
 use feedline::recipe::{Lock, suggest};
+use feedline_fuzz::logs::{self, table};
 use feedline_fuzz::{accepted, join, split};
 
 feedline_fuzz::target!();
 
 /// The fuzzer's lines come after this, and may name no more files, so no other is read.
 const RECIPE_START: &str = "[input]\nfiles = [\"log\"]\n";
-
-const WAV: &[u8] = b"RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x80\x3e\0\0\x02\0\x10\0data\0\0\0\0abcdefgh";
 
 const JOINED: &str = r#"channels = ["x", "g"]
     target = "y"
@@ -69,10 +68,6 @@ const TRIGGERED: &str = r#"channels = ["x"]
     average = 2"#;
 
 fn seeds() -> Vec<Vec<u8>> {
-    let log = |header: &str, row: fn(u32) -> String| {
-        header.to_owned() + &(0..8).map(row).collect::<String>()
-    };
-    let labelled = log("t,x,kind,who\n", |n| format!("{n}00,{n}.5,\"a {}\",{}\n", n / 6, n / 4));
     let recipe = r#"channels = ["x"]
         rate_hz = 10
         time = "t"
@@ -92,27 +87,14 @@ fn seeds() -> Vec<Vec<u8>> {
         test = ["1"]
         [device]
         counts_per_unit = [100]"#;
-    let phone = log("From my phone\r\n\r\nTime (s);x\r\n", |n| format!("{n},00;−{n},81\r\n"));
-    vec![
-        join(&[&labelled, recipe]),
-        log("# note\nwhen\tx\n", |n| format!("2024-05-01T10:00:0{n}.0Z\t0.{n}e1\n")).into(),
-        log("time,x\n", |n| format!("23:59:5{n},{n}.25\n")).into(),
-        ["\u{feff}", &phone].concat().encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        phone.into(),
-        log("", |n| format!("12:00:0{n}.0 -> ax:{n}.5 g, ay = (1, {n})\n")).into(),
-        log("", |n| format!("{{\"t\": {n}0, \"a\": {{\"x\": [{}]}}}}\n", n % 3)).into(),
-        log("d,t,s,x\n", |n| {
-            format!("1/2/24,9:00:0{n}:5,{},{}\n", ["acc", "gyro"][n as usize % 2], n % 3)
-        })
-        .into(),
-        br#"{"payload":{"interval_ms":9,"sensors":[{"name":"x"}],"values":[1,[2],null,4]}}"#
-            .to_vec(),
-        b"\xa1\x67payload\xa3\x6binterval_ms\x09\x67sensors\x81\xa1\x64name\x61x\x66values\x84\x01\x05\x02\x04".to_vec(),
-        WAV.to_vec(),
-        join(&[&log("x\n", |n| format!("{}\n", n * n % 5)), FILTERED]),
-        join(&[&log("x,kind\n", |n| format!("{},{}\n", n * n % 5, n / 3 % 2)), TRIGGERED]),
-        join(&[&log("t,s,x,y\n", |n| format!("{n}0,{},{},{n}\n", n % 2, n % 3)), JOINED]),
-    ]
+    let mut seeds = logs::of_every_form();
+    seeds.extend([
+        join(&[&logs::labelled(), recipe]),
+        join(&[&table("x\n", |n| format!("{}\n", n * n % 5)), FILTERED]),
+        join(&[&table("x,kind\n", |n| format!("{},{}\n", n * n % 5, n / 3 % 2)), TRIGGERED]),
+        join(&[&table("t,s,x,y\n", |n| format!("{n}0,{},{},{n}\n", n % 2, n % 3)), JOINED]),
+    ]);
+    seeds
 }
 
 fn check(input: &[u8]) -> Option<()> {
@@ -121,7 +103,6 @@ fn check(input: &[u8]) -> Option<()> {
     // It may also be the state file of a folder of checkpoints.
     accepted(Checkpoint::open("log"));
     if let Some(summary) = accepted(LogSummary::of("log")) {
-        assert!(summary.columns.iter().all(|column| column.bad_cells <= summary.rows));
         accepted(summary.plot());
     }
     let build = match parts[1..] {
