@@ -11,6 +11,7 @@
 //! assert!(recipe.contains(r#"channels = ["ax"]"#) && recipe.contains("rate_hz = 50"));
 //! # Ok::<(), feedline::Error>(())
 //! ```
+#![doc = include_str!("layout.md")]
 
 mod alignment;
 mod contract;

@@ -1,6 +1,9 @@
 //! SIMD versions of the core's checksum, varint decoder and spectra, selected at run time.
 //!
 //! Each is tested equal to the portable code. Only `x86` and `arm` have unsafe code.
+//!
+//! The checksum is our own because `crc-fast` 1.10 and `crc32c` 0.6 took up to 2.3 times as long on
+//! x86, for records of 64 bytes to 64 KiB. The paths for ARM have not been timed.
 
 #[cfg(target_arch = "aarch64")]
 #[allow(unsafe_code)]
