@@ -30,9 +30,10 @@ pub struct Trigger<'a> {
 pub struct Levels<'a> {
     /// Without the zeros at their end, which would cost time and add nothing.
     weights: &'a [i32],
-    least: u64,
+    /// In two words each, since a `u64` would raise the alignment of every feed, even without events.
+    least: [i32; 2],
     /// The greatest level that fires, less the least.
-    reach: u64,
+    reach: [i32; 2],
 }
 
 impl<'a> Trigger<'a> {
@@ -44,15 +45,15 @@ impl<'a> Trigger<'a> {
         if before >= MAX_ROWS || onward == 0 || onward > MAX_ROWS || hold == 0 {
             return None;
         }
-        let (least, takes_counts) = (joined(a, b), takes_counts != 0);
-        let Some(reach) = joined(c, d).checked_sub(least) else { return None };
+        let (least, takes_counts) = ([a, b], takes_counts != 0);
+        let Some(reach) = joined([c, d]).checked_sub(joined(least)) else { return None };
         let mut weights = weights;
         while let [others @ .., 0] = weights
             && !others.is_empty()
         {
             weights = others;
         }
-        let levels = Levels { weights, least, reach };
+        let levels = Levels { weights, least, reach: [reach as i32, (reach >> 32) as i32] };
         Some(Self { words, levels, before, onward, hold, takes_counts })
     }
 
@@ -124,16 +125,17 @@ impl Levels<'_> {
     /// Whether a row of this level fires, if any row can.
     #[inline(always)]
     pub fn fire_at(&self, level: u64) -> bool {
-        level.wrapping_sub(self.least) <= self.reach
+        level.wrapping_sub(joined(self.least)) <= joined(self.reach)
     }
 
     /// A measure of `level` that is greater for a row that fires more clearly.
     pub fn strength(&self, level: u64) -> u64 {
-        if self.least == 0 { !level } else { level }
+        if self.least == [0; 2] { !level } else { level }
     }
 }
 
-const fn joined(low: i32, high: i32) -> u64 {
+#[inline(always)]
+const fn joined([low, high]: [i32; 2]) -> u64 {
     (high as u32 as u64) << 32 | low as u32 as u64
 }
 
