@@ -14,7 +14,7 @@ use crate::tools::{example, host_program, qemu};
 
 const RECIPE: &str = "
     input = { files = ['log.csv'], channels = ['x', 'y', 'z'], rate_hz = 100, label = 'label' }
-    scale = { mean = 0, deviation = 1 }
+    scale = { mean = 0, deviation = 0.5 }
     device.counts_per_unit = [32768, 32768, 32768]
     detect = { classes = ['a', 'b'], average = 2, threshold = 0.6, hold_s = 0.3 }";
 
@@ -73,7 +73,7 @@ fn the_host_and_both_cores_make_the_desktops_windows_and_detections() {
     project.write("recording.S", format!("#define RECORDING \"counts\"\n{recording}"));
 
     let (int8, steps) =
-        (Some(Quantizer::new(1.0 / 200.0, 0)), "signal = [{ step = 'lowpass', cutoff_hz = 45 }]");
+        (Some(Quantizer::new(0.01, 0)), "signal = [{ step = 'lowpass', cutoff_hz = 45 }]");
     for (keys, quantizer) in [
         ([TRIGGER, ""], int8),
         ([TRIGGER, steps], None),
