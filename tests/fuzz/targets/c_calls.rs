@@ -21,8 +21,10 @@ mod boundary {
 #[path = "../../../core/c/src/layout.rs"]
 mod layout;
 #[path = "../../../core/c/src/pipeline.rs"]
+#[allow(dead_code)]
 mod pipeline;
 #[path = "../../../core/c/src/status.rs"]
+#[allow(dead_code)]
 mod status;
 
 use std::ffi::c_void;
