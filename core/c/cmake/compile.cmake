@@ -46,13 +46,16 @@ if(FEATURES)
   set(ENV{RUSTFLAGS} "$ENV{RUSTFLAGS} -Awarnings -Ctarget-feature=${features}")
   unset(ENV{CARGO_ENCODED_RUSTFLAGS})
 endif()
+if("+strict-align" IN_LIST FEATURES)
+  set(own_flags --cfg=strict_align)
+endif()
 
 # Cargo's own archive would bring Rust's memcpy and float routines, and the linker would take them
 # for the firmware's. The object has only our code, and calls the firmware's routines.
 string(JOIN "" emitted "${CARGO_DIR}/${RUST_TARGET}" ${FEATURES} .o)
 execute_process(
   COMMAND "${CARGO}" rustc --quiet --locked --release --target "${RUST_TARGET}"
-          --target-dir "${CARGO_DIR}" -- "--emit=obj=${emitted}"
+          --target-dir "${CARGO_DIR}" -- "--emit=obj=${emitted}" ${own_flags}
   WORKING_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/.."
   RESULT_VARIABLE failed)
 if(failed)

@@ -13,7 +13,11 @@ void *memmove(void *to, const void *from, size_t count) {
     return to;
 }
 
-void *memcpy(void *to, const void *from, size_t count) { return memmove(to, from, count); }
+/* As newlib's does, it reads whole words wherever they are. */
+void *memcpy(void *to, const void *from, size_t count) {
+    if (count >= 4) (void)*(const volatile uint32_t *)from;
+    return memmove(to, from, count);
+}
 
 void *memset(void *to, int byte, size_t count) {
     while (count--) ((volatile char *)to)[count] = (char)byte;

@@ -21,8 +21,33 @@ macro_rules! forward {
     };
 }
 
+#[cfg(not(strict_align))]
 forward!("__aeabi_memcpy", "memcpy");
 forward!("__aeabi_memmove", "memmove");
 // These two take the length second, where `memset` takes the byte.
 forward!("__aeabi_memset", "memset", "movs r3, r1", "movs r1, r2", "movs r2, r3");
 forward!("__aeabi_memclr", "memset", "movs r2, r1", "movs r1, #0");
+
+// Newlib's `memcpy` makes unaligned accesses whatever the firmware's flags, so firmware that traps
+// them gets its own: whole words if both addresses are known to be aligned, and then bytes.
+#[cfg(strict_align)]
+core::arch::global_asm!(
+    ".pushsection .text.__aeabi_memcpy, \"ax\", %progbits",
+    ".balign 2",
+    ".thumb_func\n__aeabi_memcpy4:",
+    ".thumb_func\n__aeabi_memcpy8:",
+    "1: cmp r2, #4",
+    "blo 2f",
+    "ldm r1!, {{r3}}",
+    "stm r0!, {{r3}}",
+    "subs r2, #4",
+    "b 1b",
+    ".thumb_func\n__aeabi_memcpy:",
+    "2: subs r2, #1",
+    "blo 3f",
+    "ldrb r3, [r1, r2]",
+    "strb r3, [r0, r2]",
+    "b 2b",
+    "3: bx lr",
+    ".popsection",
+);
