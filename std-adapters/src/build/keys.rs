@@ -155,6 +155,16 @@ impl Subjects {
 
     /// The split of each subject, and what is amiss with the values that `settings` holds out.
     pub fn splits(&self, settings: &Settings, logs: &[Log]) -> (Vec<Split>, Vec<Finding>) {
+        // A table would have been refused for the lack of that column. Sound has no columns to lack.
+        if let Some(by) = settings.split.as_ref().and_then(|split| split.by.as_ref())
+            && self.met.names.is_empty()
+        {
+            let cause = format!("no row has a value of `{by}`, which `by` names");
+            let remedy = format!(
+                "take it from the logs' paths, with `{{{by}}}` in a `path_pattern` under [input]"
+            );
+            return (Vec::new(), vec![FindingKind::HeldOutValue.found(cause).with_remedy(remedy)]);
+        }
         let of_split = |split| settings.held_out(split).iter().map(move |key| (key.text(), split));
         let wanted: Vec<_> = Split::ALL.into_iter().flat_map(of_split).collect();
         let listed: HashSet<_> = wanted.iter().map(|(value, _)| value).collect();

@@ -249,7 +249,7 @@ impl Sensor {
         key(f, "header_line", form.header_line)?;
         let lacks_names = self.guess.table.as_ref().is_some_and(|table| !table.has_header);
         if lacks_names && form.frames_per_row.is_none() || form.columns.is_some() {
-            f.write_str("# The log's own names cannot be used. Rename its columns here, and where they are used.\n")?;
+            f.write_str("# Not every column has a name of its own. You may rename them here, and where they are used.\n")?;
             writeln!(f, "columns = {}", list(columns.iter().map(|column| &column.name)))?;
         }
         key(f, "where", form.only_where.first().map(|(column, value)| table([(column, value)])))?;

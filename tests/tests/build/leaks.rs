@@ -2,6 +2,7 @@
 
 use feedline::FindingKind;
 use feedline_tests::project::{Project, assert_says, assert_stops};
+use feedline_tests::sound;
 
 use crate::{TIMED, noise, recipe, recipe_of_all, table, timed};
 
@@ -82,6 +83,16 @@ fn a_held_out_value_must_name_just_the_rows_meant() {
     );
     assert_eq!(by_subject(&[("07", 1), ("08", 2), ("80", 3)], "test = [8]").unwrap(), [98, 49]);
     assert_eq!(by_subject(&[("7", 1), ("8", 2), ("08", 3)], "test = [8, '08']").unwrap(), [49, 98]);
+}
+
+#[test]
+fn a_split_of_sound_by_what_no_path_gives_names_that_cause() {
+    let clip = |seed| sound::wav(&sound::noise(seed, 400));
+    let project = Project::with([("ann.wav", clip(1)), ("bo.wav", clip(2))]);
+    let recipe = "input = { files = ['*.wav'], channels = ['audio'] }
+                  window = { size = 100, hop = 100 }
+                  split = { by = 'speaker', shares = { test = 0.5 } }";
+    assert_stops(project.build(recipe), FindingKind::HeldOutValue, &["`{speaker}` in a `path_"]);
 }
 
 #[test]
