@@ -130,7 +130,9 @@ fn desktop_programs_run() {
     fs::write(folder.join("snippets.rs"), SNIPPETS).unwrap();
     let script = r#"
         cd programs
-        export CARGO_TARGET_DIR=$TODAY/target/released/target
+        # These share the workspace's compiled dependencies, which have no debug information.
+        export CARGO_TARGET_DIR=$TODAY/target/released/target CARGO_BUILD_BUILD_DIR=$TODAY/target
+        export CARGO_PROFILE_DEV_DEBUG=false
         cp "$TODAY/Cargo.lock" .
         feedline build ../firmware-examples/watch/watch.toml -o out
         cargo test --test mock_sensor --test snippets

@@ -53,7 +53,11 @@ fn the_examples_run_under_qemu() {
     let elements = run(&block_with("docs/structure.md", "--bin elements"), &root(""));
     assert_says(elements, &["element ["]);
     let copy = firmware::copy_checkout("manual").join("firmware-examples/c");
-    assert_says(run(&block_with("docs/c.md", "--target watch"), &copy), &["lost=0"]);
+    // The library takes a minute to compile, and other tests have done so there.
+    let shared = "--toolchain board/cortex-m4f.cmake -DFEEDLINE_CARGO_DIR=CHECKOUT/core/c/target";
+    let commands = block_with("docs/c.md", "--target watch")
+        .replace("--toolchain board/cortex-m4f.cmake", shared);
+    assert_says(run(&commands, &copy), &["lost=0"]);
 }
 
 #[test]
