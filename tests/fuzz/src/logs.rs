@@ -30,11 +30,3 @@ pub fn of_every_form() -> Vec<Vec<u8>> {
         WAV.to_vec(),
     ]
 }
-
-/// Reads `log` as `inspect` does.
-pub fn inspect(log: &[u8]) -> Option<()> {
-    std::fs::write("log", log).unwrap();
-    let summary = crate::accepted(feedline::log::LogSummary::of("log"))?;
-    assert!(summary.columns.iter().all(|column| column.bad_cells <= summary.rows));
-    Some(())
-}

@@ -103,6 +103,7 @@ fn check(input: &[u8]) -> Option<()> {
     // It may also be the state file of a folder of checkpoints.
     accepted(Checkpoint::open("log"));
     if let Some(summary) = accepted(LogSummary::of("log")) {
+        assert!(summary.columns.iter().all(|column| column.bad_cells <= summary.rows));
         accepted(summary.plot());
     }
     let build = match parts[1..] {

@@ -5,7 +5,8 @@
 use std::process::Command;
 use std::{fs, panic};
 
-use feedline_fuzz::logs::inspect as check;
+use feedline::log::LogSummary;
+use feedline_fuzz::accepted;
 
 feedline_fuzz::target!();
 
@@ -27,4 +28,9 @@ fn seeds() -> Vec<Vec<u8>> {
     let python = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/tools/venv/bin/python");
     assert!(Command::new(python).args(["-c", WRITE_SEEDS]).status().unwrap().success());
     fs::read_dir(".").unwrap().map(|file| fs::read(file.unwrap().path()).unwrap()).collect()
+}
+
+fn check(log: &[u8]) -> Option<()> {
+    fs::write("log", log).unwrap();
+    accepted(LogSummary::of("log")).map(drop)
 }
