@@ -3,13 +3,6 @@
 //! Both are designed on the desktop, from `[trigger]` and `[detect]` in a recipe, and come as one
 //! array of words. A [`Feed`](crate::feed::Feed) whose recipe has these [`Events`] runs them:
 //! `advance` gives only triggered windows, and `detect` takes the model's scores.
-//!
-//! | Words | Hold |
-//! |---|---|
-//! | 0 | how many words there are in all |
-//! | 1 | how many are the trigger's; 0 if there is none |
-//! | then | the trigger's, and the detector's if there is one |
-//! | the last | the digest that the self-test must give |
 #![doc = include_str!("layout.md")]
 
 mod detector;
