@@ -203,7 +203,7 @@ fn a_trigger_and_a_detector_take_few_instructions() {
     let (trigger, windows) = (numbers(&log, "trigger"), numbers(&log, "windows"));
     // One by one and then in blocks, each with windows nearly always open and then with none.
     assert_eq!(trigger.len(), 4);
-    assert!(trigger.iter().zip([40, 58, 40, 40]).all(|(&count, most)| count <= most), "{log}");
+    assert!(trigger.iter().all(|&count| count <= 40), "{log}");
     assert!(windows[0] > 10 && windows[1] == 0 && numbers(&log, "detector")[0] <= 400, "{log}");
 }
 
@@ -211,8 +211,8 @@ fn a_trigger_and_a_detector_take_few_instructions() {
 #[ignore = "needs the Cortex-M targets: run tests/run"]
 fn ring_scaling_and_window_are_small_and_a_push_cannot_panic() {
     for target in [M0, M4] {
-        let [bare, pipeline, push, elements] =
-            ["probe-bare", "probe-pipeline", "probe-push", "elements"]
+        let [bare, pipeline, push, elements, events] =
+            ["probe-bare", "probe-pipeline", "probe-push", "elements", "probe-events"]
                 .map(|name| Image::of(&firmware::build(name, target)));
         assert!(pipeline.flash - bare.flash <= 4096, "{target}: {}", pipeline.flash - bare.flash);
         assert!(pipeline.size_of("STATE").unwrap() <= 128);
@@ -222,5 +222,6 @@ fn ring_scaling_and_window_are_small_and_a_push_cannot_panic() {
         for module in ["tensor", "structure"] {
             assert!(elements.size_of(module).is_some() && pipeline.size_of(module).is_none());
         }
+        assert!(events.size_of("Watch").is_some() && pipeline.size_of("event").is_none());
     }
 }

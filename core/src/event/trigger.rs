@@ -112,7 +112,6 @@ impl Levels<'_> {
         let terms = row.into_iter().zip(self.weights);
         if R::IS_COUNTS {
             return terms.fold(0u64, |sum, (value, &weight)| {
-                keep_rolled();
                 let count = i32::from(value.to_counts(&Scale::IDENTITY));
                 sum.wrapping_add(u64::from((count * count) as u32) * u64::from(weight as u32))
             });

@@ -29,6 +29,11 @@ impl<B: Buffer, const EVENTS: usize> Storage<B, EVENTS> {
         self.all
     }
 
+    #[inline(always)]
+    pub fn all_mut(&mut self) -> &mut [B::Item] {
+        self.all.slots_mut()
+    }
+
     pub fn whole_capacity(&self) -> usize {
         self.all.capacity()
     }
@@ -96,7 +101,7 @@ pub(super) struct Watch<'a> {
 }
 
 #[inline(always)]
-pub(super) fn fires<R: Frame + ?Sized>(levels: &Levels<'_>, row: &R) -> bool {
+fn fires<R: Frame + ?Sized>(levels: &Levels<'_>, row: &R) -> bool {
     levels.fire_at(levels.of(row.readings().as_ref().iter().copied()))
 }
 
@@ -144,10 +149,10 @@ impl<'a> Watch<'a> {
         *self = Self::new(self.events, self.rows_are_frames);
     }
 
-    /// Whether the next row may fire.
+    /// Whether `row` would start a window, if it came next.
     #[inline(always)]
-    pub fn is_armed(&self) -> bool {
-        self.untold >= self.gate.wait
+    pub fn is_fired_by<R: Frame + ?Sized>(&self, row: &R) -> bool {
+        self.untold >= self.gate.wait && self.levels.are_set() && fires(&self.levels, row)
     }
 
     /// Takes the first `count` of `rows`, which have just gone into `windows`. Afterwards, those
@@ -183,18 +188,14 @@ impl<'a> Watch<'a> {
         }
     }
 
-    /// As [`follow`](Self::follow), for one row.
+    /// As [`follow`](Self::follow), for one row that does not fire.
     #[inline(always)]
-    pub fn follow_one<B: Buffer<Item: Pod>, C: ChannelCount, const EVENTS: usize>(
+    pub fn pass_quiet_row<B: Buffer<Item: Pod>, C: ChannelCount, const EVENTS: usize>(
         &mut self,
         windows: &mut Cut<B, C, EVENTS>,
-        has_fired: bool,
     ) {
-        if has_fired {
-            self.open(windows.storage_mut());
-        }
         self.untold += 1;
-        if has_fired || windows.is_whole() {
+        if windows.is_whole() {
             self.settle(windows);
         }
     }

@@ -59,7 +59,7 @@ impl<B: Buffer<Item: Copy>, C: ChannelCount> Windows<B, C> {
             let copy = |slots: &mut [B::Item]| slots.copy_from_slice(&samples[..slots.len()]);
             let taken = match offered {
                 // With the count a constant, the compiler drops the call to `memcpy`.
-                1 if let Some(slots) = self.next_place() => {
+                1 if let Some(slots) = self.next_place(B::slots_mut) => {
                     copy(slots);
                     1
                 }
@@ -95,13 +95,17 @@ impl<B: Buffer<Item: Copy>, C: ChannelCount> Windows<B, C> {
     }
 
     /// Counts one frame as taken and gives its slots, if it belongs to the partial window.
+    /// `slots_of` gives the storage's slots, and may give more after them where that is quicker.
     #[inline(always)]
-    pub(crate) fn next_place(&mut self) -> Option<&mut [B::Item]> {
+    pub(crate) fn next_place(
+        &mut self,
+        slots_of: impl FnOnce(&mut B) -> &mut [B::Item],
+    ) -> Option<&mut [B::Item]> {
         if self.due.wrapping_sub(1) >= self.size {
             return None;
         }
         self.due -= 1;
-        let (slots, start, len) = (self.storage.slots_mut(), self.end, self.channels.get());
+        let (slots, start, len) = (slots_of(&mut self.storage), self.end, self.channels.get());
         // In this form, an array's bounds take one comparison.
         assert!(len <= slots.len() && start <= slots.len() - len);
         self.end += len;

@@ -56,12 +56,12 @@ impl<'a, T: Copy> Consumer<'a, T> {
     pub(crate) fn take_exactly<A>(
         &mut self,
         len: usize,
-        accept: impl FnOnce() -> Option<A>,
+        accept: impl FnOnce(&[T]) -> Option<A>,
         read: impl FnOnce(A, &[T]),
     ) -> Option<bool> {
         self.reader.take_exactly(
             len,
-            |losses| if losses.any_waits() { None } else { accept() },
+            |losses, values| if losses.any_waits() { None } else { accept(values) },
             read,
         )
     }

@@ -27,7 +27,7 @@ fn check_stream<const N: usize>(offered: u32, produce: fn(&mut Producer<'static,
             // Like a feed: try the single-value fast path first, then the general path.
             let mut lone = None;
             let _ =
-                rx.take_exactly(1, || Some(()), |(), values| lone = Some(Event::Data(values[0])));
+                rx.take_exactly(1, |_| Some(()), |(), values| lone = Some(Event::Data(values[0])));
             match lone.or_else(|| rx.pop())? {
                 Event::Data(value) => assert_eq!(value, core::mem::replace(&mut place, value + 1)),
                 Event::Gap(lost) => place += lost,

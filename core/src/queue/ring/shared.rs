@@ -229,7 +229,7 @@ impl<T> Reader<'_, T> {
     pub(super) fn take_exactly<A>(
         &mut self,
         len: usize,
-        accept: impl FnOnce(&Losses) -> Option<A>,
+        accept: impl FnOnce(&Losses, &[T]) -> Option<A>,
         read: impl FnOnce(A, &[T]),
     ) -> Option<bool> {
         let (shared, count) = (self.shared, self.count.wrapping_add(len));
@@ -245,10 +245,10 @@ impl<T> Reader<'_, T> {
         if len != 1 && len > self.slots_from(first) {
             return None;
         }
-        let accepted = accept(&shared.losses)?;
         // SAFETY: `len` slots from `first` are in the buffer, and the reader owns them until
         // it publishes `count`.
         let (run, next) = unsafe { (slice::from_raw_parts(first.as_ptr(), len), first.add(len)) };
+        let accepted = accept(&shared.losses, run)?;
         (self.next, self.count, self.limit) = (next, count, count);
         read(accepted, run);
         shared.popped.0.store(count, Release);

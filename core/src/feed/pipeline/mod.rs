@@ -1,6 +1,11 @@
+//! The feed: how it is made, and how frames become its windows.
+
+mod ring;
+mod snapshot;
+
 use core::fmt;
 
-use super::events::{Storage, Watch, fires};
+use super::events::{Storage, Watch};
 use super::steps::Held;
 use super::{
     Channel, Frame, Mismatch, NoSteps, Queued, Recipe, RecipeError, StepBuffer, scale, self_test,
@@ -8,10 +13,9 @@ use super::{
 };
 use crate::buffer::Buffer;
 use crate::event::{DetectError, Score, Scores};
-use crate::queue::ring::{Consumer, Event};
+use crate::queue::ring::Consumer;
 use crate::signal::Steps;
 use crate::window::{ChannelCount, ModelInput, Reading, Window, Windows};
-use crate::wire::{Cursor, RestoreError, Sink, Snapshot};
 
 /// Scales each frame of type `F` once, directly into sliding windows stored in `B`.
 ///
@@ -328,119 +332,6 @@ const fn are_counts<R: Reading>() -> bool {
 impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENTS: usize>
     Feed<'_, F, B, W, EVENTS>
 {
-    #[inline(always)]
-    fn step(&mut self, ring: &mut Consumer<'_, F::Slot>) -> bool {
-        let lone =
-            if W::HAS_STEPS { self.hold_lone_frame(ring) } else { self.take_lone_frame(ring) };
-        if let Some(is_empty) = lone {
-            if self.windows.is_whole() {
-                return true;
-            }
-            if is_empty {
-                return false;
-            }
-        }
-        // This path is not rare, but its cost is amortised over a run of frames.
-        core::hint::cold_path();
-        self.step_through_runs(ring)
-    }
-
-    /// The fast path for exactly one waiting frame and no gap, which is usual when the main loop
-    /// keeps up. Returns whether the ring is now empty, or `None` if the fast path does not apply.
-    #[inline(always)]
-    fn take_lone_frame(&mut self, ring: &mut Consumer<'_, F::Slot>) -> Option<bool> {
-        let mut has_fired = false;
-        let is_empty = ring.take_exactly(
-            self.slots_per_frame(),
-            #[inline(always)]
-            || Some((self.shallow_channels()?, self.windows.next_place()?, &self.watch)),
-            #[inline(always)]
-            |(channels, place, watch), slots| {
-                if let Some(frame) = F::frames(slots, channels.len()).next() {
-                    scale::lone(channels, frame, place);
-                    has_fired = watch.iter().any(|it| it.is_armed() && fires(&it.levels, frame));
-                }
-            },
-        )?;
-        if let Some(watch) = self.watch.first_mut() {
-            match watch.levels.are_set() {
-                true => watch.follow_one(&mut self.windows, has_fired),
-                false => watch.hold.pass(1),
-            }
-        }
-        Some(is_empty)
-    }
-
-    /// As [`take_lone_frame`](Self::take_lone_frame), for a frame that can wait for the steps.
-    #[inline(always)]
-    fn hold_lone_frame(&mut self, ring: &mut Consumer<'_, F::Slot>) -> Option<bool> {
-        let (steps, len, channels) = (self.steps()?, self.slots_per_frame(), self.frame_len());
-        let held = self.held.as_mut().first_mut().filter(|held| held.len < held.limit)?;
-        let (inputs, storage) = (self.recipe.inputs(), self.step_storage.words_mut());
-        let place = usize::from(held.len);
-        let is_empty = ring.take_exactly(
-            len,
-            || Some(()),
-            #[inline(always)]
-            |(), slots| {
-                steps::collect(
-                    steps,
-                    inputs,
-                    storage,
-                    place..place + 1,
-                    F::frames(slots, channels),
-                );
-            },
-        )?;
-        held.len += 1;
-        self.watch.iter_mut().for_each(|watch| watch.hold.pass(1));
-        Some(is_empty)
-    }
-
-    // Not inlined, so that it does not add register pressure to the single-frame fast path.
-    #[inline(never)]
-    fn step_through_runs(&mut self, ring: &mut Consumer<'_, F::Slot>) -> bool {
-        let is_whole = self.advance_watched(ring, |_| ());
-        if let (false, Some(steps), [held @ Held { limit: 0, .. }]) =
-            (is_whole, self.steps(), self.held.as_mut())
-        {
-            held.limit = Self::most_held(steps, self.step_storage.words(), self.windows.due());
-        }
-        is_whole
-    }
-
-    /// As [`advance`](Feed::advance), and passes each run or gap that it consumes to `watch`.
-    #[inline(always)]
-    pub(crate) fn advance_watched(
-        &mut self,
-        ring: &mut Consumer<'_, F::Slot>,
-        mut watch: impl FnMut(Event<&[F::Slot]>),
-    ) -> bool {
-        self.leave_window();
-        let len = self.slots_per_frame();
-        while let Some(event) = ring.lend() {
-            match event {
-                Event::Gap(lost) => {
-                    watch(Event::Gap(lost));
-                    self.gap(lost);
-                }
-                // A partial frame, which occurs only if the ring was not filled frame by frame.
-                Event::Data(slots) if slots.len() < len => {
-                    slots.give_back();
-                    return false;
-                }
-                Event::Data(slots) => {
-                    let taken = self.take_run(&slots);
-                    watch(Event::Data(&slots[..taken]));
-                    if slots.commit(taken).is_ok() && self.windows.is_whole() {
-                        return true;
-                    }
-                }
-            }
-        }
-        false
-    }
-
     /// Takes the frames in `slots` up to the end of a window, and returns the number of slots used.
     fn take_run(&mut self, slots: &[F::Slot]) -> usize {
         let len = self.slots_per_frame();
@@ -453,12 +344,12 @@ impl<F: Queued + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENT
     }
 
     fn test(&mut self, frames: &[F::Slot], expected: &[B::Item]) -> Result<(), Mismatch> {
-        let outcome = self.test_windows(frames, expected);
+        self.test_windows(frames, expected)?;
         let passes = |watch: &mut Watch<'_>| match W::HAS_STEPS {
             true => watch.passes_test::<i16, _, _>(self.windows.storage_mut()),
             false => watch.passes_test::<F::Reading, _, _>(self.windows.storage_mut()),
         };
-        outcome.and(self.watch.iter_mut().all(passes).then_some(()).ok_or(Mismatch::Events))
+        if self.watch.iter_mut().all(passes) { Ok(()) } else { Err(Mismatch::Events) }
     }
 
     #[inline(always)]
@@ -557,56 +448,6 @@ impl<R: Reading, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENTS: usize
             return Err(RecipeError::ChannelCount { expected: self.frame_len() });
         }
         Ok(self.take(readings))
-    }
-}
-
-impl<F: Frame + ?Sized, B: Buffer<Item: ModelInput>, W: StepBuffer, const EVENTS: usize> Snapshot
-    for Feed<'_, F, B, W, EVENTS>
-{
-    const KIND: [u8; 4] = *b"feed";
-    const VERSION: u8 = 2;
-
-    fn write_state<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
-        sink.write_varint(self.recipe.scales_crc().into())?;
-        if let Some(steps) = self.steps() {
-            let storage = self.step_storage.words();
-            steps.write_state(storage, sink)?;
-            sink.write_varint(self.held() as u64)?;
-            let inlet: &[u8] = bytemuck::cast_slice(&storage[steps.inlet_start()..]);
-            sink.write(&inlet[..self.held() * steps.channels() * size_of::<i16>()])?;
-        }
-        self.watch.iter().try_for_each(|watch| watch.write_state(self.windows.storage(), sink))?;
-        self.windows.write_state(sink)
-    }
-
-    fn read_state(&mut self, version: u8, mut state: Cursor<'_>) -> Result<(), RestoreError> {
-        // The saved frames are already scaled, so they are valid only with the same scales.
-        state.expect_setting("a checksum of its scales", self.recipe.scales_crc().into())?;
-        let words = self.steps().map_or(Ok(&[][..]), |steps| steps.check_state(&mut state))?;
-        let has_held = W::HAS_STEPS && version > 1;
-        let len = if has_held { state.count_up_to(Held::MAX)? } else { 0 };
-        let frame_bytes = self.frame_len() * size_of::<i16>();
-        let counts = state.split((len * frame_bytes) as u64)?.rest();
-        let checked = self.watch.first().map(|watch| watch.check_state(&mut state)).transpose()?;
-        self.windows.read_state(1, state)?;
-        if let Some((watch, checked)) = self.watch.first_mut().zip(checked) {
-            watch.load(self.windows.storage_mut(), checked);
-        }
-        if let Some(steps) = self.steps() {
-            let storage = self.step_storage.words_mut();
-            steps.load(storage, words);
-            // No feed saves more than may wait, but any bytes can be given a checksum.
-            let limit = match self.windows.is_whole() {
-                true => 0,
-                false => Self::most_held(steps, storage, self.windows.due()),
-            };
-            let held = Held { len: limit.min(len as u8), limit };
-            let counts = &counts[..usize::from(held.len) * frame_bytes];
-            let inlet: &mut [u8] = bytemuck::cast_slice_mut(&mut storage[steps.inlet_start()..]);
-            inlet[..counts.len()].copy_from_slice(counts);
-            self.held.as_mut().fill(held);
-        }
-        Ok(())
     }
 }
 
