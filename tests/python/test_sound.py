@@ -1,5 +1,6 @@
 """Sound files give the values that libsndfile reads."""
 
+import gzip
 import warnings
 from pathlib import Path
 
@@ -68,7 +69,7 @@ def test_a_tag_before_an_mp3_is_passed_over(tmp_path):
 def test_damage_anywhere_stops_or_only_shortens(tmp_path, name):
     path = tones(tmp_path / name, rows=30_000)
     expected, whole, stops = soundfile.read(path)[0][:, :1], path.read_bytes(), 0
-    for at in np.linspace(0.3, 0.99, 12) * len(whole):
+    for at in np.linspace(0.02, 0.99, 16) * len(whole):
         damaged = bytearray(whole)
         damaged[int(at)] ^= 0x55
         path.write_bytes(damaged)
@@ -81,6 +82,40 @@ def test_damage_anywhere_stops_or_only_shortens(tmp_path, name):
         np.testing.assert_allclose(found, expected[: len(found)], atol=2e-6)
         assert "cut short" in str(warned[0].message)
     assert stops > 0
+
+
+@pytest.mark.parametrize("name", ["clip.flac", "clip.ogg", "clip.mp3"])
+def test_a_tag_at_the_end_costs_no_sound(tmp_path, name):
+    path = tones(tmp_path / name)
+    expected = soundfile.read(path)[0][:, :1]
+    path.write_bytes(path.read_bytes() + b"TAG".ljust(128))
+    np.testing.assert_allclose(read(path, tmp_path, ["audio1"]), expected, atol=2e-6)
+
+
+def test_an_ogg_file_that_lacks_any_page_of_sound_stops(tmp_path):
+    path = tones(tmp_path / "clip.ogg", rows=80_000)
+    pages = path.read_bytes().split(b"OggS")[1:]
+    assert len(pages) > 5
+    for lost in range(2, len(pages) - 1):
+        path.write_bytes(b"OggS".join([b"", *pages[:lost], *pages[lost + 1 :]]))
+        with pytest.raises(feedline.DataError, match=f"page {lost} does not follow"):
+            read(path, tmp_path, ["audio"])
+
+
+def test_an_mp3_with_a_hole_or_a_second_recording_stops(tmp_path):
+    path = tones(tmp_path / "clip.mp3", rows=40_000)
+    whole = path.read_bytes()
+    # The first frame states the length. The second is the next that starts as it does.
+    bare = whole[whole.index(whole[:2], 100) :]
+    for damaged in (whole + whole, whole + bare, bare[:3000] + bytes(2000) + bare[5000:]):
+        path.write_bytes(damaged)
+        with pytest.raises(feedline.DataError, match="damaged or another recording begins"):
+            read(path, tmp_path, ["audio"])
+    path.write_bytes(bare)
+    assert len(read(path, tmp_path, ["audio"])) >= 40_000
+    path.write_bytes(gzip.compress(bare * 9, 0)[:-3000])
+    with pytest.raises(feedline.DataError, match="cannot be decoded"):
+        read(path, tmp_path, ["audio"])
 
 
 @pytest.mark.parametrize(

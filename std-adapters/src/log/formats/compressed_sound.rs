@@ -1,8 +1,7 @@
 //! FLAC, Ogg Vorbis and MP3, which Symphonia decodes.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::Path;
-use std::sync::Mutex;
 
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Fault;
@@ -11,7 +10,8 @@ use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
 use symphonia::core::io::{MediaSourceStream, ReadOnlySource};
 use symphonia::core::meta::MetadataOptions;
 
-use super::ogg_pages;
+use super::untagged::Untagged;
+use super::{mp3_frames, ogg_pages};
 use crate::log::rows::{Account, Break};
 use crate::log::source::{Block, Schema, Source};
 use crate::log::unzipped;
@@ -31,13 +31,20 @@ struct Sound {
     /// The frames that the file says it has, and those read so far.
     promised: Option<u64>,
     position: u64,
+    /// The frames that an encoder added after the promised ones.
+    padding: u32,
     /// Where the next packet starts, if none is lost.
     next_start: Option<i64>,
+    mp3_frames: Option<mp3_frames::Frames>,
     is_cut: bool,
 }
 
-pub(super) fn open(path: &Path) -> Result<Box<dyn Source>> {
-    Ok(Box::new(start(path)?))
+pub(super) fn open_flac(path: &Path) -> Result<Box<dyn Source>> {
+    Ok(Box::new(Sound { next_start: Some(0), ..start(path)? }))
+}
+
+pub(super) fn open_mp3(path: &Path) -> Result<Box<dyn Source>> {
+    Ok(Box::new(Sound { mp3_frames: Some(mp3_frames::Frames::open(path)?), ..start(path)? }))
 }
 
 pub(super) fn open_ogg(path: &Path) -> Result<Box<dyn Source>> {
@@ -47,7 +54,7 @@ pub(super) fn open_ogg(path: &Path) -> Result<Box<dyn Source>> {
 
 fn start(path: &Path) -> Result<Sound> {
     // It is read as a stream: given a file, Symphonia would cut an MP3 to an estimated length.
-    let input = ReadOnlySource::new(Shared(Mutex::new(without_tag(unzipped(path)?)?)));
+    let input = ReadOnlySource::new(Untagged::open(path)?);
     let stream = MediaSourceStream::new(Box::new(input), Default::default());
     let (formats, metadata) = (FormatOptions::default(), MetadataOptions::default());
     let probe = || symphonia::default::get_probe().probe(&Hint::new(), stream, formats, metadata);
@@ -70,7 +77,9 @@ fn start(path: &Path) -> Result<Sound> {
         width,
         promised: track.num_frames,
         position: 0,
+        padding: track.padding.unwrap_or(0),
         next_start: None,
+        mp3_frames: None,
         is_cut: false,
         reader: Some(reader),
     })
@@ -87,6 +96,18 @@ impl Sound {
                 Err(Fault::IoError(error)) if error.kind() == io::ErrorKind::UnexpectedEof => break,
                 Err(fault) => return Err(undecodable(fault)),
             };
+            let start = packet.pts.get();
+            if let Some(frames) = &mut self.mp3_frames {
+                // Symphonia gives no sound beyond the length that the first header states.
+                let is_beyond = |len: u64| start > (len + u64::from(self.padding)) as i64;
+                if !frames.go_on_with(&packet.data)? || self.promised.is_some_and(is_beyond) {
+                    let cause = format!(
+                        "near sample {start}, the sound is damaged or another recording begins"
+                    );
+                    return Err(Error::new(ErrorKind::Corrupt, cause)
+                        .with_remedy("restore it, or save each recording as a file of its own"));
+                }
+            }
             let decoded = match self.decoder.decode(&packet) {
                 Ok(decoded) => decoded,
                 // An MP3 that was cut from a longer one starts with frames that refer to earlier ones.
@@ -99,12 +120,11 @@ impl Sound {
                 return Err(undecodable(Fault::ResetRequired));
             }
             decoded.copy_to_vec_interleaved(frames);
-            let start = packet.pts.get();
             let len = [packet.trim_start, packet.dur, packet.trim_end].map(|part| part.get());
             let end = len.into_iter().fold(start, i64::saturating_add_unsigned);
             // A damaged frame is passed over without a word, and shows only by the next one's start.
             if self.next_start.replace(end).is_some_and(|expected| start > expected) {
-                let cause = format!("the sound is damaged, somewhere before sample {start}");
+                let cause = format!("sound is damaged or missing before sample {start}");
                 return Err(Error::new(ErrorKind::Corrupt, cause)
                     .with_remedy("restore it, or leave it out"));
             }
@@ -135,25 +155,6 @@ impl Source for Sound {
         let cause = "the sound is cut short, and is read as far as it goes";
         let findings = self.is_cut.then(|| FindingKind::Unfinished.found(cause));
         Account { findings: findings.into_iter().collect(), ..Account::default() }
-    }
-}
-
-/// `input` after any ID3 tag, whose picture could be taken for sound.
-fn without_tag(input: Box<dyn Read + Send>) -> io::Result<Box<dyn Read + Send>> {
-    let mut input = BufReader::new(input);
-    if let [b'I', b'D', b'3', _, _, _, a, b, c, d, ..] = *input.fill_buf()? {
-        let len = [a, b, c, d].iter().fold(0, |len, &byte| len << 7 | u64::from(byte & 0x7f));
-        io::copy(&mut input.by_ref().take(10 + len), &mut io::sink())?;
-    }
-    Ok(Box::new(input))
-}
-
-/// Symphonia's input must be `Sync`. The mutex is never locked.
-struct Shared(Mutex<Box<dyn Read + Send>>);
-
-impl Read for Shared {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.0.get_mut().expect("it is never locked").read(bytes)
     }
 }
 

@@ -2,9 +2,11 @@
 
 mod compressed_sound;
 mod edge_impulse;
+mod mp3_frames;
 mod ogg_pages;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod untagged;
 mod wav;
 
 use std::path::Path;
@@ -23,9 +25,9 @@ type Open = fn(&Path) -> Result<Box<dyn Source>>;
 /// Every format but text, with the extensions of those that are sound.
 const FORMATS: &[(FileKind, Open, &[&str])] = &[
     (FileKind::Wav, wav::open, &["wav", "wave"]),
-    (FileKind::Flac, compressed_sound::open, &["flac"]),
+    (FileKind::Flac, compressed_sound::open_flac, &["flac"]),
     (FileKind::Ogg, compressed_sound::open_ogg, &["ogg", "oga"]),
-    (FileKind::Mp3, compressed_sound::open, &["mp3"]),
+    (FileKind::Mp3, compressed_sound::open_mp3, &["mp3"]),
     (FileKind::Json, edge_impulse::open_json, &[]),
     (FileKind::Cbor, edge_impulse::open_cbor, &[]),
     (FileKind::Capture, CaptureSource::open, &[]),
