@@ -80,19 +80,32 @@ fn is_printed(lines: &[String], table: Option<&Layout>) -> bool {
 /// The rate that a log's preamble states, as a rate or as an interval in seconds.
 fn stated_rate(preamble: &str) -> Option<f64> {
     let find = |pattern: &str| {
-        let pattern = format!(
-            "(?i){}",
-            pattern.replace("NUMBER", r"(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?) ?(k?hz)?")
-        );
+        // What follows may be a unit, more digits, or the name of the next field.
+        let number = "(\\d+(?:[.,]\\d+)?(?:e[-+]?\\d+)?)[ \u{a0}\u{202f}]?(\\d{3}|[µμa-z/]*[:=]?)";
+        let pattern = format!("(?i){}", pattern.replace("NUMBER", number));
         let found = Regex::new(&pattern).ok()?.captures(preamble)?;
-        let is_kilo = found.get(2).is_some_and(|unit| unit.len() == 3);
-        let number =
-            found[1].replace(',', ".").parse::<f64>().ok().filter(|number| number.is_normal());
-        Some(number? * if is_kilo { 1000.0 } else { 1.0 })
+        let commas_part_cells = preamble[..found.get(1)?.start()].trim_end().ends_with(',');
+        let (number, unit) = match found[1].split_once(',') {
+            Some((cell, _)) if commas_part_cells => (cell, ""),
+            // This comma may group thousands.
+            Some((whole, part)) if whole != "0" && part.len() == 3 => return None,
+            _ => (&found[1], &found[2]),
+        };
+        let number = number.replace(',', ".").parse::<f64>().ok().filter(|it| it.is_normal());
+        Some(number? * hertz_in(unit)?)
     };
     find(r#"(?:sampl[a-z]*[ _]?(?:rate|freq[a-z]*)|data[ _]?rate|\bodr|\bfs)[ _]*(?:[(\[]?hz[)\]]?)?["' \t:=,;]+NUMBER"#)
         .or_else(|| find(r"\bdelta_x[\t ,;]+NUMBER").map(f64::recip))
         .or_else(|| find(r"(?:\bat|@|\brate:?) *(\d+(?:\.\d+)?) ?(k?hz)"))
+}
+
+/// The hertz in a unit of rate. A number with no unit, or before the next field's name, is in hertz.
+fn hertz_in(word: &str) -> Option<f64> {
+    match word.to_lowercase().trim_end_matches([':', '=']) {
+        "k" | "khz" | "ksps" | "ks/s" | "ksa/s" => Some(1000.0),
+        "" | "hz" | "hertz" | "sps" | "s/s" | "sa/s" | "/s" | "fps" => Some(1.0),
+        unit => (unit.starts_with("samples") || word.ends_with([':', '='])).then_some(1.0),
+    }
 }
 
 /// Whether the many values of each row follow on from each other, as one signal's would.
@@ -132,4 +145,31 @@ pub(super) fn channels_of_recordings(rows: &[Vec<f64>]) -> Option<usize> {
         _ => return Some(count),
     };
     (least < margin * down).then_some(count)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::stated_rate;
+
+    #[test]
+    fn a_stated_rate_is_read_with_its_unit_or_not_at_all() {
+        let cases = [
+            (": 50", Some(50.0)),
+            (": 12,5 Hz", Some(12.5)),
+            (": 16\u{a0}kHz", Some(16e3)),
+            (": 25.6 kS/s", Some(25.6e3)),
+            (": 100 samples/s", Some(100.0)),
+            (": 100 Range: 2 g", Some(100.0)),
+            (",50,50,50", Some(50.0)),
+            (": 16,000 Hz", None),
+            (": 16 000 Hz", None),
+            (": 1 MHz", None),
+            (": 10 ms", None),
+            (": 1/60", None),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(stated_rate(&format!("Sample rate{text}\n")), expected, "{text}");
+        }
+        assert_eq!(stated_rate("Delta_X\t0,001\t0,001\n"), Some(1000.0));
+    }
 }
