@@ -107,6 +107,28 @@ def test_timestamps_need_no_unit(from_csv):
         assert records(built(recipe(files=["log.parquet"], time_unit=None), "out")) == from_csv
 
 
+@pytest.mark.parametrize(
+    "form", [lambda it: it, lambda it: it.to_dict("list"), pl.from_pandas, pa.Table.from_pandas]
+)
+def test_a_missing_cell_changes_no_other(here, form):
+    takes = pd.array([2**60 + 1] * 4 + [None] + [2**60 + 2] * 5, "Int64")
+    table = pd.DataFrame({"x": np.arange(10.0), "take": takes, "kind": ["a"] * 9 + [np.nan]})
+    keys = {"channels": ["x"], "label": "kind", "recording": "take", "bad_rows": "skip"}
+    recipe = {"input": keys, "window": {"size": 1, "hop": 1}}
+    recipe["split"] = {"by": "take", "test": [str(2**60 + 2)]}
+    with pytest.warns(feedline.DataWarning):
+        data = feedline.build(recipe, "out", logs={"log": form(table)})
+    assert list(data.labels) == ["a"]
+    assert [len(data.arrays(split)[0]) for split in ("train", "test")] == [4, 4]
+
+
+def test_series_in_different_orders_are_not_paired(here):
+    table = readings()
+    columns = dict(table.items()) | {"kind": table["kind"].sort_values()}
+    with pytest.raises(feedline.DataError, match="different indexes"):
+        feedline.build(recipe(), "out", logs={"log": columns})
+
+
 def test_parquet_numbers_of_every_type(here):
     columns = {
         "half": pa.array(np.float16([-1.5, 0.25])),
@@ -123,6 +145,24 @@ def test_parquet_numbers_of_every_type(here):
     data = feedline.build({"input": keys, "window": {"size": 2, "hop": 2}}, "out")
     found = data.arrays()[0][0] * data.deviation + data.mean
     assert found.tolist() == [[-1.5, 4e9, 1, -12.75, -3], [0.25, 0, 0, 3.5, 4]]
+
+
+def test_parquet_pages_are_held_to_their_checksums(here):
+    table = pa.table({"x": np.float32([1.5, 2.5, 3.5, 4.5])})
+    pq.write_table(table, "log.parquet", compression="none", write_page_checksum=True)
+    stored, flipped = np.float32(2.5).tobytes(), np.float32(-2.5).tobytes()
+    (here / "log.parquet").write_bytes((here / "log.parquet").read_bytes().replace(stored, flipped))
+    keys = {"files": ["log.parquet"], "channels": ["x"]}
+    with pytest.raises(feedline.DataError, match="checksum"):
+        feedline.build({"input": keys, "window": {"size": 1, "hop": 1}}, "out")
+
+
+def test_parquet_labels_that_are_not_utf8_stay_apart(here):
+    table = pa.table({"x": [1.0, 2.0, 3.0, 4.0], "kind": [b"\xe8", b"\xe8", b"\xe9", b"\xe9"]})
+    pq.write_table(table, "log.parquet")
+    keys = {"files": ["log.parquet"], "channels": ["x"], "label": "kind"}
+    data = feedline.build({"input": keys, "window": {"size": 1, "hop": 1}}, "out")
+    assert list(data.labels) == [r"\xe8", r"\xe9"]
 
 
 def test_init_reads_parquet_and_a_damaged_file_is_named(here):

@@ -85,9 +85,15 @@ def _named_values(log: object, table: Any) -> Iterable[tuple[object, Any]]:  # n
         levels = [level for level in levels if level.name is not None or level.dtype.kind in "Mmf"]
         named = [("index" if level.name is None else level.name, level) for level in levels]
         return [*table.items(), *(level for level in named if level[0] not in table.columns)]
+    if hasattr(table, "column_names"):  # Arrow
+        return zip(table.column_names, table.columns, strict=True)
     if isinstance(table, np.ndarray) and table.dtype.names:
         return [(name, table[name]) for name in table.dtype.names]
     if isinstance(table, Mapping):
+        indexes = [column.index for column in table.values() if hasattr(column, "iloc")]
+        if not all(index.equals(indexes[0]) for index in indexes):
+            cause = "its Series have different indexes, so it is unclear which cells make a row"
+            raise DataError(f"{log}: {cause}; give a DataFrame of them, or their arrays")
         return table.items()
     remedy = 'give a DataFrame, or a dict of arrays such as {"x": x}'
     raise DataError(f"{log}: a {type(table).__name__} has no named columns; {remedy}")
@@ -99,7 +105,17 @@ def _array(values: Any) -> Array:  # noqa: ANN401
         return np.asarray(values.to_numpy("datetime64[ns]"))
     if np.ma.isMaskedArray(values) and values.mask.any():
         return np.array(values.tolist(), object)  # with None where it is masked
-    return np.asarray(values)
+    array = np.asarray(values)
+    if not isinstance(values, np.ndarray) and _may_have_changed(array):
+        return np.array(list(values), object)
+    return array
+
+
+def _may_have_changed(array: Array) -> bool:
+    """NumPy makes text of a NaN among words, and floats of integers beside a missing one."""
+    if array.dtype == np.float64:
+        return bool(np.isnan(array).any() and (abs(array) > 2**53).any())
+    return array.dtype.kind in "SU"
 
 
 def _column(array: Array) -> Column:
@@ -119,6 +135,6 @@ def _text(cell: object) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
-    text = str(int(cell) if isinstance(cell, bool) else cell)
+        return cell.decode(errors="backslashreplace")
+    text = str(int(cell) if isinstance(cell, (bool, np.bool_)) else cell)
     return "" if text in ("None", "nan", "<NA>", "NaT") else text

@@ -1,5 +1,6 @@
 //! Parquet files. Only the wanted columns are decoded, a page of each at a time.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::path::Path;
 
@@ -110,9 +111,7 @@ fn read_column(
                     cells.iter().map(|it| it.and_then(half).unwrap_or(f32::NAN)).collect(),
                 )
             }
-            _ => Column::Text(
-                cells.iter().map(|it| String::from_utf8_lossy(it.unwrap_or_default())).collect(),
-            ),
+            _ => Column::Text(cells.iter().map(|it| text(it.unwrap_or_default())).collect()),
         };
     Ok(match reader {
         ColumnReader::BoolColumnReader(reader) => {
@@ -181,6 +180,11 @@ fn nanoseconds(column: &ColumnDescriptor) -> Option<i64> {
 fn decimal_scale(column: &ColumnDescriptor) -> Option<f64> {
     let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
     is_decimal.then(|| libm::pow(10.0, column.type_scale().into()))
+}
+
+/// Bytes that are not UTF-8 are escaped, so that different ones stay different.
+fn text(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| bytes.escape_ascii().to_string().into(), Cow::from)
 }
 
 /// The big-endian two's complement number in `bytes`.
