@@ -4,6 +4,7 @@
 
 use std::fs;
 use std::os::fd::AsRawFd;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
@@ -18,6 +19,7 @@ use crate::rig::{Device, HELD_OUT};
 struct Recording {
     project: Project,
     device: Option<SerialPort>,
+    port: PathBuf,
     command: Child,
     sent: Vec<u8>,
 }
@@ -33,12 +35,13 @@ impl Recording {
         let mut command = cli();
         command
             .arg("record")
-            .arg(name)
+            .arg(&name)
             .args(["-o", "log"])
             .args(flags)
             .current_dir(project.path(""));
         let command = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let mut recording = Self { project, device: Some(device), command, sent: Vec::new() };
+        let mut recording =
+            Self { project, device: Some(device), port: name, command, sent: Vec::new() };
         recording.send(&[]);
         recording
     }
@@ -116,4 +119,16 @@ fn a_silent_port_leaves_no_file_and_a_file_is_never_replaced() {
         assert_says(project.feedline(&format!("record {port} -o new")).stderr, &["error", port]);
     }
     assert_eq!((project.list(""), project.read("mine")), (vec!["mine".to_owned()], "data".into()));
+}
+
+#[test]
+fn a_port_that_is_being_read_is_refused_and_its_reader_loses_nothing() {
+    let mut first = Recording::start(&[]);
+    let mut second = cli();
+    second.arg("record").arg(&first.port).args(["--seconds", "1", "-o", "second"]);
+    let refused = second.current_dir(first.project.path("")).output().unwrap();
+    assert_says(String::from_utf8_lossy(&refused.stderr), &["another program is reading"]);
+    first.send(b"1\n2\n");
+    first.press_ctrl_c();
+    first.finish(0);
 }

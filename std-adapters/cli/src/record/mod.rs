@@ -1,4 +1,5 @@
 mod meter;
+mod port;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -8,13 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use feedline::{Error, ErrorKind, Result, printable};
-use serial2::SerialPort;
 
 use crate::{interrupt, print, progress};
 use meter::Meter;
-
-/// How long a silent port may keep Ctrl-C, or the end of `--seconds`, waiting.
-const PATIENCE: Duration = Duration::from_millis(50);
+use port::Port;
 
 /// Save a serial port's bytes unchanged, be they lines of text or a capture
 #[derive(clap::Args)]
@@ -50,7 +48,7 @@ pub fn run(args: Args) -> Result<()> {
         let error = Error::new(ErrorKind::Config, "it is there already, and is never replaced");
         return Err(error.in_file(&args.output).with_remedy("name another file"));
     }
-    let port = open(&args.port, args.baud).map_err(in_file(&args.port))?;
+    let port = Port::open(&args.port, args.baud).map_err(in_file(&args.port))?;
     let mut file = File::create_new(&args.output).map_err(in_file(&args.output))?;
 
     let mut meter = Meter::new();
@@ -67,17 +65,9 @@ pub fn run(args: Args) -> Result<()> {
     outcome
 }
 
-fn open(path: &Path, baud: u32) -> io::Result<SerialPort> {
-    let mut port = SerialPort::open(path, baud)?;
-    port.set_read_timeout(PATIENCE)?;
-    // Many USB boards send nothing without this line. Some ports have none.
-    _ = port.set_dtr(true);
-    Ok(port)
-}
-
 /// Each piece is written as it comes, so that it is kept however the program ends.
 fn copy(
-    port: &SerialPort,
+    port: &Port,
     file: &mut File,
     args: &Args,
     meter: &mut Meter,
