@@ -6,15 +6,16 @@ use std::path::Path;
 
 use crate::{Error, Result};
 
-/// `ENOTSUP` on Apple's systems, for which the standard library has no kind.
-const APPLE_NOT_SUPPORTED: i32 = 45;
+/// `ENOTTY` and `ENOTSUP`, with which Apple's file systems refuse `F_FULLFSYNC`. The standard library
+/// has no kind for them.
+const APPLE_NOT_SUPPORTED: [Option<i32>; 2] = [Some(25), Some(45)];
 
 /// Syncs `file`, if its file system can. A VM's shared folder, or an SMB share on macOS, may not.
 pub(crate) fn sync_file(file: &File) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, Unsupported};
     let cannot = |error: &io::Error| {
         matches!(error.kind(), InvalidInput | Unsupported)
-            || cfg!(target_vendor = "apple") && error.raw_os_error() == Some(APPLE_NOT_SUPPORTED)
+            || cfg!(target_vendor = "apple") && APPLE_NOT_SUPPORTED.contains(&error.raw_os_error())
     };
     file.sync_all().or_else(|error| if cannot(&error) { Ok(()) } else { Err(error) })
 }
