@@ -15,7 +15,14 @@ const ALARM: usize = 0x0200_4000;
 pub fn set_alarm(rate_hz: u64) {
     // SAFETY: the board has these two registers, and no critical section depends on this source.
     unsafe {
-        let now = with_exposed_provenance::<u64>(TIME).read_volatile();
+        // Each half takes a load, and the low one may roll over between the two.
+        let half = |offset| with_exposed_provenance::<u32>(TIME + offset).read_volatile();
+        let now = loop {
+            let (high, low) = (half(4), half(0));
+            if half(4) == high {
+                break u64::from(high) << 32 | u64::from(low);
+            }
+        };
         with_exposed_provenance_mut::<u64>(ALARM).write_volatile(now + CLOCK_HZ / rate_hz);
         interrupt::enable_interrupt(Interrupt::MachineTimer);
     }
