@@ -97,11 +97,14 @@ def test_blank_rows_are_in_no_metric(files):
     assert model.evaluate(data, verbose=0)[1] == pytest.approx(error)
 
 
-def test_what_keras_cannot_do_rightly_stops_and_says_what_to_set(files):
+def test_what_keras_cannot_do_rightly_stops_and_says_what_to_set(files, monkeypatch):
     model = constant_model()
     with pytest.raises(feedline.ConfigError, match="set workers=1"):
         data = feedline.keras.Dataset(feedline.Loader(files, 10), workers=2)
         model.fit(data, steps_per_epoch=5, verbose=0)
+    monkeypatch.setattr("keras.__version__", "3.15.1")
+    with pytest.raises(feedline.ConfigError, match=r"before 3\.16"):
+        model.fit(feedline.keras.Dataset(feedline.Loader(files, 10), workers=2), verbose=0)
 
     for path in Path(files).parent.glob("part-*"):
         path.write_bytes(gzip.compress(path.read_bytes()))

@@ -9,13 +9,18 @@ from collections.abc import Iterator, Mapping
 from types import FrameType, ModuleType
 
 
-def require(framework: ModuleType, least: str) -> None:
-    """Fails if `framework` is older than the version `least`."""
+def is_before(framework: ModuleType, version: str) -> bool:
+    """Whether `framework` is of an older release than `version`."""
 
     def release(version: str) -> list[int]:
         return [int(number) for number in re.findall(r"\d+", version)[:2]]
 
-    if release(framework.__version__) < release(least):
+    return release(framework.__version__) < release(version)
+
+
+def require(framework: ModuleType, least: str) -> None:
+    """Fails if `framework` is older than the version `least`."""
+    if is_before(framework, least):
         name, found = framework.__name__, framework.__version__
         raise ImportError(f"feedline needs {name} {least} or later, and this is {found}")
 

@@ -9,7 +9,7 @@ from typing import Any
 import keras
 
 from ._errors import ConfigError
-from ._frameworks import calls_in, require
+from ._frameworks import calls_in, is_before, require
 from ._loader import Loader
 from ._types import Array, Batch
 
@@ -62,7 +62,7 @@ class Dataset(keras.utils.PyDataset):  # type: ignore[misc]
     def on_epoch_begin(self) -> None:
         """Moves to a new order if a pass of training begins. Outside Keras, every call does."""
         name, call, is_probe = _running_call()
-        self._check(call, is_probe)
+        self._check(name, call, is_probe)
         if name in ("evaluate", "predict") or is_probe:
             return
         epoch, initial_epoch = call.get("epoch", 0), call.get("initial_epoch", 0)
@@ -83,13 +83,18 @@ class Dataset(keras.utils.PyDataset):  # type: ignore[misc]
             batches /= getattr(distribution, "num_data_shards", 1)
         return max(math.ceil(batches / (math.ceil(steps / at_once) * at_once)), 1)
 
-    def _check(self, call: dict[str, Any], is_probe: bool) -> None:
+    def _check(self, name: str | None, call: dict[str, Any], is_probe: bool) -> None:
         has_workers = self.workers > 1 or (self.workers > 0 and self.use_multiprocessing)
         if has_workers and (is_probe or self._epochs_in_a_pass(call) > 1):
             cause = "to build the model" if is_probe else "after fewer steps than there are batches"
             raise ConfigError(
                 f"Keras pauses its workers {cause}, and they then repeat some batches and skip "
                 "others; set workers=1 and use_multiprocessing=False"
+            )
+        if has_workers and name == "fit" and is_before(keras, "3.16"):
+            raise ConfigError(
+                "before 3.16, Keras starts its workers before an epoch has its order, and they "
+                "repeat some records and skip others; set workers=1 and use_multiprocessing=False"
             )
         if call.get("shuffle") and self._loader._memory.files.is_compressed():
             raise ConfigError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from torch.utils.data import get_worker_info
 
 from . import _ranks, _workers
 from ._errors import ConfigError
-from ._frameworks import require, require_of_callers
+from ._frameworks import calls_in, require, require_of_callers
 from ._ledger import Ledger, Page, Start
 from ._loader import Loader
 from ._types import Batch
@@ -68,6 +69,9 @@ class Dataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
 
     def set_epoch(self, epoch: int) -> None:
         """Chooses the next pass's epoch. Without this, each pass has the one after the last."""
+        # Accelerate calls this before each pass with a count from 0, which would undo a resume.
+        if any(call.f_code.co_name == "__iter__" for call in calls_in("accelerate.data_loader")):
+            return
         with self._ledger.page() as page:
             is_next = epoch == page.next["epoch"] and not get_worker_info()
             start = page.next if is_next else {"epoch": epoch, "place": None}
@@ -93,7 +97,7 @@ class Dataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
                 start, page.is_in_workers = page.begin(place.ranks), False
                 page.look_or_use_up(start, place.ranks)
                 on_second_batch = self._ledger.end_look if page.was_looked_at else None
-        self._latest = _Pass(*self._share(place), start, place, on_second_batch)
+        self._latest = _Pass(self, *self._share(place), start, place, on_second_batch)
         return self._latest
 
     def _locate(self, page: Page) -> _Place:
@@ -189,12 +193,14 @@ class _Pass:
 
     def __init__(
         self,
+        dataset: Dataset,
         share: Loader,
         steps: int | None,
         start: Start,
         place: _Place,
         on_second_batch: Callable[[], None] | None,
     ) -> None:
+        self._dataset = weakref.ref(dataset)
         self.process, self._start, self._place = os.getpid(), start, place
         self._on_second_batch, self._has_ended = on_second_batch, False
         # Whether another start was chosen after this pass gave its latest batch.
@@ -231,6 +237,9 @@ class _Pass:
             self._has_ended = True
             raise StopIteration
         self._step, self.is_set_aside = self._step + self._place.workers, False
+        # The state is that of the pass that goes on, and not of a look beside it.
+        if (dataset := self._dataset()) is not None:
+            dataset._latest = self
         if self._place.wrapper:
             _ranks.check_dispatch(batch)
         return {n: a if a.dtype.kind == "S" else torch.from_numpy(a) for n, a in batch.items()}

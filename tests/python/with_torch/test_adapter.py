@@ -204,6 +204,53 @@ def test_a_checkpoint_resumes_within_a_later_epoch(files):
     assert before + ids(resumed) + ids(resumed) == ids(loader)
 
 
+def test_a_look_during_a_pass_is_not_what_is_saved(files):
+    loader = feedline.Loader(files, 10, shuffle="all")
+    first, resumed = feedline.torch.Dataset(loader), feedline.torch.Dataset(loader)
+    running = iter(first)
+    next(running), next(iter(first)), next(running)
+    resumed.load_state_dict(first.state_dict())
+    assert steps(resumed) == steps(loader.epoch(0))[2:]
+
+
+def test_accelerate_keeps_a_resumed_epoch_and_goes_on_from_it(files):
+    from accelerate import Accelerator
+
+    loader = feedline.Loader(files, 10, shuffle="all")
+    first = feedline.torch.Dataset(loader.replace(first_epoch=3))
+    resumed = feedline.torch.Dataset(loader)
+    next(iter(first))
+    resumed.load_state_dict(first.state_dict())
+    prepared = Accelerator(cpu=True).prepare(DataLoader(resumed, batch_size=None))
+    assert steps(prepared) == steps(loader.epoch(3))[1:]
+    assert steps(prepared) == steps(loader.epoch(4))
+    prepared.set_epoch(9)
+    assert steps(prepared) == steps(loader.epoch(9))
+
+
+@pytest.mark.filterwarnings("ignore:::lightning")
+def test_lightning_goes_on_to_the_next_order_in_the_manuals_way(files, tmp_path):
+    import lightning
+
+    loader, seen = feedline.Loader(files, 10, shuffle="all"), []
+
+    class Module(lightning.LightningModule):
+        def configure_optimizers(self):
+            return torch.optim.SGD([torch.zeros(1, requires_grad=True)])
+
+        def training_step(self, batch, _):
+            seen.append(ids([batch]))
+
+        def train_dataloader(self):
+            epoch = self.trainer.fit_loop.epoch_progress.current.processed
+            return with_workers(feedline.torch.Dataset(loader.replace(first_epoch=epoch)), 0)
+
+    keys = {"logger": False, "enable_progress_bar": False, "default_root_dir": tmp_path}
+    lightning.Trainer(max_epochs=2, **keys).fit(Module())
+    lightning.Trainer(max_epochs=3, **keys).fit(Module(), ckpt_path=next(tmp_path.rglob("*.ckpt")))
+    assert seen == [step for epoch in range(3) for step in steps(loader.epoch(epoch))]
+
+
 def test_a_place_that_is_in_the_workers_is_not_made_up(files):
     dataset = feedline.torch.Dataset(feedline.Loader(files, 8))
     next(iter(DataLoader(dataset, batch_size=None, num_workers=1)))
