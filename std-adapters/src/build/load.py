@@ -1,7 +1,7 @@
 """Reads the windows in this folder. Written by `feedline build`.
 
->>> from load import load
->>> model.fit(load("train").shuffle(10_000).batch(32))
+>>> from load import WINDOWS, load
+>>> model.fit(load("train").shuffle(WINDOWS["train"]).batch(32))
 """
 
 import sys
