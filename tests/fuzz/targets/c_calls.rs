@@ -46,8 +46,16 @@ use status::Status;
 
 feedline_fuzz::target!();
 
+#[allow(improper_ctypes, reason = "only their addresses are taken")]
+unsafe extern "C" {
+    safe static feedline_counts_to_int8_x3_with_events: Kind;
+    safe static feedline_counts_to_int8_capturing_with_events: Kind;
+    safe static feedline_floats_to_float_with_events: Kind;
+    safe static feedline_counts_to_int8_with_steps_capturing_with_events: Kind;
+}
+
 /// Each kind, with the bytes of a reading and of a window's sample, and whether it has steps.
-static KINDS: [(&Kind, usize, usize, bool); 14] = [
+static KINDS: [(&Kind, usize, usize, bool); 18] = [
     (&feedline_counts_to_int8_x3, 2, 1, false),
     (&feedline_counts_to_int8_x1, 2, 1, false),
     (&feedline_counts_to_int8_x6, 2, 1, false),
@@ -62,6 +70,10 @@ static KINDS: [(&Kind, usize, usize, bool); 14] = [
     (&feedline_counts_to_float_with_steps_capturing, 2, 4, true),
     (&feedline_floats_to_int8_with_steps, 4, 1, true),
     (&feedline_floats_to_float_with_steps_capturing, 4, 4, true),
+    (&feedline_counts_to_int8_x3_with_events, 2, 1, false),
+    (&feedline_counts_to_int8_capturing_with_events, 2, 1, false),
+    (&feedline_floats_to_float_with_events, 4, 4, false),
+    (&feedline_counts_to_int8_with_steps_capturing_with_events, 2, 1, true),
 ];
 
 const STEPS: [&str; 4] = [
@@ -72,7 +84,8 @@ const STEPS: [&str; 4] = [
 ];
 
 fn seeds() -> Vec<Vec<u8>> {
-    let commands = [[0, 9], [1, 40], [4, 0], [2, 30], [3, 2], [4, 0], [5, 9], [6, 0], [7, 3]];
+    let commands =
+        [[0, 9], [1, 40], [4, 0], [2, 30], [3, 2], [4, 0], [5, 9], [6, 0], [7, 3], [8, 2]];
     let seed = |kind: u8| {
         let channels = [3, 1, 6].get(usize::from(kind)).unwrap_or(&3);
         let setup = [kind, *channels, kind, 255, 0, 0, 0, 3, 2, 0, 50, 0, 255, 0, 200, 255];
@@ -88,6 +101,17 @@ fn buffer(len: usize) -> Box<[u8]> {
 
 fn region(buffer: &mut [u8]) -> Region {
     Region { start: buffer.as_mut_ptr().cast(), bytes: buffer.len() }
+}
+
+/// The words of a trigger for these windows, and of a detector of two classes. `core/src/event/layout.md`
+/// says what each is.
+fn events(size: usize, hop: usize, width: usize, takes_counts: bool) -> Vec<i32> {
+    let [size, hop] = [size, hop].map(|rows| rows as i32);
+    let mut trigger = vec![size - hop, hop, 2, takes_counts.into(), 1 << 28, 0, -1, 0];
+    trigger.resize(8 + width, 1);
+    let detector = [2, 3, 1 << 22, 2, 0, 1];
+    let lens = [trigger.len() + detector.len() + 3, trigger.len()].map(|len| len as i32);
+    [&lens[..], &trigger, &detector, &[0]].concat()
 }
 
 fn check(input: &[u8]) -> Option<()> {
@@ -129,6 +153,11 @@ fn check(input: &[u8]) -> Option<()> {
     };
     let (frame_bytes, window_bytes) = (channels * reading_len, size * columns.len() * sample_len);
     let (test_frames, test_expected) = (buffer(3 * frame_bytes), buffer(flags / 4 * sample_len));
+    let mut events = events(size, hop, columns.len(), has_steps || reading_len == 2);
+    // The first word is the length of all, for which the caller vouches.
+    if let Some(word) = events[1..].get_mut(spoiled) {
+        *word = i32::from((high << 8 | low) as i16);
+    }
     let recipe = Recipe {
         fingerprint: 1,
         channels: columns.as_ptr().cast(),
@@ -142,7 +171,7 @@ fn check(input: &[u8]) -> Option<()> {
         test_expected: test_expected.as_ptr().cast(),
         test_expected_len: flags / 4,
         signal: if has_steps == (flags & 2 == 0) { &signal } else { ptr::null() },
-        events: ptr::null(),
+        events: events.as_ptr(),
     };
 
     let mut feed = buffer(offset % 9 + size_of::<Handle>() + feed_len * feed_len / 4);
@@ -190,7 +219,7 @@ unsafe fn play(
         let (mut lent, mut pending, mut len) = (ptr::null_mut::<c_void>(), ptr::null(), 0);
         // SAFETY: as in `check`.
         unsafe {
-            match command % 8 {
+            match command % 9 {
                 0 if count > 0 => {
                     feedline_push(feed, frames.as_ptr().cast());
                     offered += 1;
@@ -226,6 +255,14 @@ unsafe fn play(
                 7 => {
                     let dims = vec![i32::from(number as i8) / 8; count % 10];
                     feedline_check_input(feed, dims.as_ptr(), dims.len() as i32, 9, 0.5, 3);
+                }
+                8 if feedline_advance(feed) => {
+                    let element = [FEEDLINE_FLOAT32, FEEDLINE_UINT8, FEEDLINE_INT8][count / 4 % 3];
+                    let (len, mut found) = (count % 4, 0);
+                    let scores =
+                        vec![number; len * if element == FEEDLINE_FLOAT32 { 4 } else { 1 }];
+                    feedline_detect(feed, element, scores.as_ptr().cast(), len, &mut found);
+                    assert!((-1..len as i32).contains(&found));
                 }
                 _ => {}
             }
