@@ -1,8 +1,8 @@
 //! Building the firmware examples and running them under QEMU.
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
 
 use object::{Object, ObjectSection, ObjectSymbol};
 
@@ -47,9 +47,11 @@ pub fn cmake(
     target: &str,
     env: &[(&str, &str)],
 ) -> PathBuf {
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let folder = root("target/c").join(name);
+    // Tests share the folder, also those of other processes.
+    let turn = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("turn")));
+    let turn = turn.expect("a folder to build in");
+    turn.lock().expect("a file that can be locked");
     succeed(Command::new("cmake").arg("-S").arg(source).arg("-B").arg(&folder).args(options));
     let mut build = Command::new("cmake");
     succeed(build.arg("--build").arg(&folder).args(["--target", target]).envs(env.iter().copied()));
@@ -131,7 +133,7 @@ pub struct Image {
 impl Image {
     /// Reads the file at `path`.
     pub fn of(path: &Path) -> Self {
-        let bytes = std::fs::read(path).expect("a built example");
+        let bytes = fs::read(path).expect("a built example");
         let elf = object::File::parse(&*bytes).expect("an ELF file");
         let size = |name| elf.section_by_name(name).map_or(0, |section| section.size());
         let symbols = elf.symbols().map(|s| (s.name().unwrap_or_default().to_owned(), s.size()));

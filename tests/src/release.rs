@@ -11,7 +11,8 @@ const COMMIT: &str = "d29a343";
 
 /// A folder with that commit's files, but with links to today's crates in place of its own.
 ///
-/// The crates' examples are in `examples`. What was built there earlier is kept.
+/// The crates' examples are in `examples`. What was built there earlier is kept. Each suite of tests
+/// has a folder of its own, since suites run side by side.
 pub fn checkout() -> &'static Path {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let script = r#"
@@ -22,7 +23,10 @@ pub fn checkout() -> &'static Path {
             git archive "$1" core/examples std-adapters/examples | tar -xmC "$0" --strip-components=1
             ln -sfn "$PWD"/{Cargo.toml,core,alloc-adapters,std-adapters} "$0"
             ln -sfn "$PWD/target/tools" "$0/target""#;
-        let (folder, mut bash) = (root("target/released"), Command::new("bash"));
+        let program = std::env::current_exe().expect("a test knows its own path");
+        let name = program.file_name().expect("a file").to_string_lossy();
+        let suite = name.split('-').next().expect("a name before the hash");
+        let (folder, mut bash) = (root("target/released").join(suite), Command::new("bash"));
         bash.args(["-eo", "pipefail", "-c", script]).arg(&folder).arg(COMMIT);
         succeed(bash.current_dir(root("")));
         folder

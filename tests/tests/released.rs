@@ -131,7 +131,7 @@ fn desktop_programs_run() {
     let script = r#"
         cd programs
         # These share the workspace's compiled dependencies, which have no debug information.
-        export CARGO_TARGET_DIR=$TODAY/target/released/target CARGO_BUILD_BUILD_DIR=$TODAY/target
+        export CARGO_TARGET_DIR=$PWD/../target CARGO_BUILD_BUILD_DIR=$TODAY/target
         export CARGO_PROFILE_DEV_DEBUG=false
         cp "$TODAY/Cargo.lock" .
         feedline build ../firmware-examples/watch/watch.toml -o out
