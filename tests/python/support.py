@@ -2,10 +2,12 @@
 
 import csv
 import doctest
+import fcntl
 import re
 import struct
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import feedline
@@ -25,6 +27,16 @@ def snippet(page, language, words):
     """The one such block that has `words`."""
     (found,) = (block for block in blocks(page, language) if words in block)
     return found
+
+
+@contextmanager
+def c_examples_folder():
+    """Where the tests of the C examples build for the M4F. They wait while this is held."""
+    folder = ROOT / "target/c/thumbv7em-none-eabihf"
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "turn", "w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        yield folder
 
 
 def _crc_of_byte(crc):

@@ -9,7 +9,7 @@ import wave
 import feedline
 import pytest
 
-from support import ROOT, blocks, python, run_commands
+from support import ROOT, blocks, c_examples_folder, python, run_commands
 
 FIRMWARE = ROOT / "firmware-examples"
 PAGE = "docs/events.md"
@@ -74,13 +74,13 @@ def test_the_keyword_spotter_in_c_detects_what_the_desktop_does_and_replays(tmp_
     expected = data.evaluate_events("model.tflite", logs="said.wav").detections
     assert [it.label for it in expected] == ["yes", "stop"]
 
-    # This is where the other tests have built the library and TFLite Micro.
-    out = ROOT / "target/c/thumbv7em-none-eabihf"
-    configure, build, play = (
-        it.replace("out", str(out)) for it in blocks(PAGE, "sh")[1].splitlines()[1:]
-    )
-    run(*configure.split(), f"-DFEEDLINE_CARGO_DIR={ROOT}/core/c/target", cwd=FIRMWARE)
-    run(*build.split(), cwd=FIRMWARE)
+    with c_examples_folder() as out:
+        configure, build, play = (
+            it.replace("out", str(out)) for it in blocks(PAGE, "sh")[1].splitlines()[1:]
+        )
+        run(*configure.split(), f"-DFEEDLINE_CARGO_DIR={ROOT}/core/c/target", cwd=FIRMWARE)
+        run(*build.split(), cwd=FIRMWARE)
     assert run(*play.split(), cwd=FIRMWARE).splitlines() == [*lines(expected, 16000), "lost=0"]
-    replay = run_commands(f"feedline replay out/recipe.lock {out}/capture --model model.tflite")
+    capture = out / "capture.tfrecord"
+    replay = run_commands(f"feedline replay out/recipe.lock {capture} --model model.tflite")
     assert "0 different, 0 not checked" in replay and "detections of stop: 1" in replay

@@ -9,7 +9,7 @@ import feedline
 import numpy as np
 import pytest
 
-from support import ROOT, WATCH, run_commands, snippet, watch_recordings
+from support import ROOT, WATCH, c_examples_folder, run_commands, snippet, watch_recordings
 
 PAGE = "docs/models.md"
 EXAMPLES = ROOT / "firmware-examples/c"
@@ -83,10 +83,10 @@ def test_a_pytorch_model_keeps_its_predictions_as_int8_and_is_exported(tmp_path)
 
 def c_library():
     """Builds it for the M4F, where and as the tests of the C examples do."""
-    folder = ROOT / "target/c/thumbv7em-none-eabihf"
     options = ["--toolchain=board/cortex-m4f.cmake", f"-DFEEDLINE_CARGO_DIR={ROOT}/core/c/target"]
-    subprocess.run(["cmake", "-S", EXAMPLES, "-B", folder, *options], check=True)
-    subprocess.run(["cmake", "--build", folder, "--target", "probe-bare"], check=True)
+    with c_examples_folder() as folder:
+        subprocess.run(["cmake", "-S", EXAMPLES, "-B", folder, *options], check=True)
+        subprocess.run(["cmake", "--build", folder, "--target", "probe-bare"], check=True)
     return folder / "feedline/libfeedline.a"
 
 
