@@ -1,14 +1,14 @@
 //! The loader beside tf.data and the `tfrecord` crate, on the same files.
 //!
 //! ```text
-//! cargo bench --bench loader --features tfrecord [-- WORKLOAD…] [-- --alone]
+//! cargo bench --bench loader --features tfrecord [-- WORKLOAD… --alone --rewritten]
 //! ```
 //!
 //! Each contender runs in a process of its own, so that its peak memory is its own. It reads four
 //! files from the page cache with checksums on, shuffles with a buffer of 10,000 unless it says
 //! "all", and makes batches of 256. The best of five epochs counts for each. `--alone` leaves the
-//! peers out. For a profiler, `--write WORKLOAD FOLDER` makes the files and
-//! `--contend feedline WORKLOAD FOLDER` reads them.
+//! peers out, and `--rewritten` has TensorFlow write the files. For a profiler,
+//! `--write WORKLOAD FOLDER` makes the files and `--contend feedline WORKLOAD FOLDER` reads them.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -227,6 +227,9 @@ fn main() {
     for &(name, workload) in if chosen.is_empty() { &Workload::ALL } else { &chosen[..] } {
         let folder = tempfile::tempdir().unwrap();
         workload.write_files(folder.path());
+        if args.iter().any(|arg| arg == "--rewritten") {
+            succeed(tensorflow("rewrite_records.py").args(files(folder.path())));
+        }
         let measure = |contender| measure(contender, name, workload, folder.path());
         let results: Vec<_> = contenders.iter().map(|&name| (name, measure(name))).collect();
         let peer = results.iter().find(|(name, _)| *name == "tf.data").map(|(_, it)| it.seconds);
