@@ -247,8 +247,10 @@ impl<T> Reader<'_, T> {
         }
         // SAFETY: `len` slots from `first` are in the buffer, and the reader owns them until
         // it publishes `count`.
-        let (run, next) = unsafe { (slice::from_raw_parts(first.as_ptr(), len), first.add(len)) };
+        let run = unsafe { slice::from_raw_parts(first.as_ptr(), len) };
         let accepted = accept(&shared.losses, run)?;
+        // SAFETY: this is the end of `run`.
+        let next = unsafe { first.add(len) };
         (self.next, self.count, self.limit) = (next, count, count);
         read(accepted, run);
         shared.popped.0.store(count, Release);
