@@ -88,7 +88,7 @@ fn seeds() -> Vec<Vec<u8>> {
         [[0, 9], [1, 40], [4, 0], [2, 30], [3, 2], [4, 0], [5, 9], [6, 0], [7, 3], [8, 2]];
     let seed = |kind: u8| {
         let channels = [3, 1, 6].get(usize::from(kind)).unwrap_or(&3);
-        let setup = [kind, *channels, kind, 255, 0, 0, 0, 3, 2, 0, 50, 0, 255, 0, 200, 255];
+        let setup = [kind, *channels, kind, 255, 0, 0, 0, 3, 2, 0, 50, 0, 255, 99, 200, 255];
         [&setup, commands.repeat(3).as_flattened()].concat()
     };
     (0..KINDS.len() as u8).map(seed).collect()
